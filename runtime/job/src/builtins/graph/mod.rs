@@ -1,0 +1,1 @@
+//! Control-flow and dependence graphs, and traversals of them.

@@ -1,0 +1,43 @@
+//! What the compiler needs to know of this crate. `build.rs` reads both tables from the source.
+
+/// Every source file of this crate, by its path under `src/`. The user's `rustc` builds the job library from them.
+pub const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
+
+/// Every signature declared under [`crate::builtins`], which explains how to write one.
+pub const BUILTINS: &[Builtin] = include!(concat!(env!("OUT_DIR"), "/builtins.rs"));
+
+/// One Boa signature and the Rust function behind it.
+#[derive(Debug)]
+pub struct Builtin {
+    pub signature: &'static str,
+    pub traits: &'static [Trait],
+    /// The first paragraph of the function's documentation.
+    pub summary: &'static str,
+    /// The function's module, under `builtins`.
+    pub module: &'static str,
+    pub function: &'static str,
+    /// The Rust types of the parameters and the result, without spaces.
+    pub parameters: &'static [&'static str],
+    pub result: &'static str,
+}
+
+/// What a call does besides computing its result from its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trait {
+    /// Changes its first argument.
+    Mutates,
+    /// Acts outside the program's outputs, so the program cannot be fused.
+    Effect,
+    /// Reads or changes state of the program, as a random stream.
+    Stateful,
+    /// Reads a repository's revisions.
+    Revisions,
+    /// Gives, or looks into, files of revisions other than the head snapshot.
+    OldFiles,
+    /// Reads what only a parse can tell: a file's `kind`, `ast` or tree.
+    Parses,
+    /// Like `Parses`, but only when the call has variadic arguments.
+    FiltersKinds,
+    /// Reads a file's syntax tree.
+    Trees,
+}

@@ -1,0 +1,99 @@
+//! A fast hash and an index over items that live elsewhere. The standard library offers neither.
+
+/// Folds one word into a hash.
+#[inline]
+pub fn mix(hash: u64, word: u64) -> u64 {
+    let product = u128::from(hash ^ word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+    product as u64 ^ (product >> 64) as u64
+}
+
+#[inline]
+pub fn bytes(bytes: &[u8]) -> u64 {
+    let (words, rest) = bytes.as_chunks();
+    let hash = words.iter().fold(mix(0, bytes.len() as u64), |hash, word| mix(hash, u64::from_le_bytes(*word)));
+    let last = match bytes.last_chunk() {
+        Some(word) => u64::from_le_bytes(*word),
+        None => rest.iter().fold(0, |word, byte| word << 8 | u64::from(*byte)),
+    };
+    mix(hash, last)
+}
+
+/// Finds the ids of items by their hashes, with linear probing.
+#[derive(Clone, Default)]
+pub struct Index {
+    slots: Vec<Slot>,
+    len: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    hash: u32,
+    /// The id plus one, or zero in an empty slot.
+    entry: u32,
+}
+
+impl Index {
+    #[inline]
+    pub fn find(&self, hash: u64, is_wanted: impl FnMut(u32) -> bool) -> Option<u32> {
+        self.position(hash, is_wanted).map(|position| self.slots[position].entry - 1)
+    }
+
+    /// Adds an id that is not there yet.
+    #[inline]
+    pub fn insert(&mut self, hash: u64, id: u32) {
+        if self.len * 2 >= self.slots.len() {
+            self.grow();
+        }
+        self.place(Slot { hash: hash as u32, entry: id + 1 });
+        self.len += 1;
+    }
+
+    pub fn remove(&mut self, hash: u64, is_wanted: impl FnMut(u32) -> bool) -> Option<u32> {
+        let mut hole = self.position(hash, is_wanted)?;
+        let (id, mask) = (self.slots[hole].entry - 1, self.slots.len() - 1);
+        // Later slots of the run move back, so that no search ends early at the hole.
+        let mut next = (hole + 1) & mask;
+        while self.slots[next].entry != 0 {
+            if next.wrapping_sub(self.slots[next].hash as usize) & mask >= next.wrapping_sub(hole) & mask {
+                self.slots[hole] = self.slots[next];
+                hole = next;
+            }
+            next = (next + 1) & mask;
+        }
+        self.slots[hole] = Slot::default();
+        self.len -= 1;
+        Some(id)
+    }
+
+    #[inline]
+    fn position(&self, hash: u64, mut is_wanted: impl FnMut(u32) -> bool) -> Option<usize> {
+        let mask = self.slots.len().wrapping_sub(1);
+        let mut position = hash as u32 as usize & mask;
+        loop {
+            let slot = self.slots.get(position).filter(|slot| slot.entry != 0)?;
+            if slot.hash == hash as u32 && is_wanted(slot.entry - 1) {
+                return Some(position);
+            }
+            position = (position + 1) & mask;
+        }
+    }
+
+    #[inline]
+    fn place(&mut self, slot: Slot) {
+        let mask = self.slots.len() - 1;
+        let mut position = slot.hash as usize & mask;
+        while self.slots[position].entry != 0 {
+            position = (position + 1) & mask;
+        }
+        self.slots[position] = slot;
+    }
+
+    fn grow(&mut self) {
+        let larger = vec![Slot::default(); (self.slots.len() * 2).max(8)];
+        for slot in std::mem::replace(&mut self.slots, larger) {
+            if slot.entry != 0 {
+                self.place(slot);
+            }
+        }
+    }
+}

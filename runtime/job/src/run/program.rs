@@ -1,0 +1,339 @@
+//! A program while it runs: its variables, its budgets, and its way to the outputs.
+
+use std::any::{Any, TypeId};
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+
+use super::budget::{self, reserve};
+use super::scan::{self, Rider};
+use super::task::Shared;
+use super::visitor::{Flow, Site, Visitor};
+use crate::abi::{Datum, Settings};
+use crate::forest::{Builder, Columns, Forest};
+use crate::schema::Project;
+use crate::value::{Captures, Slot};
+use crate::{Fault, List, Node, Result, Value, fail, hash};
+
+/// A compiled program.
+pub struct ProgramCode {
+    pub stages: &'static [Stage],
+    pub sites: &'static [Site],
+    /// The number of global slots, of which the first `statics` keep their values between projects.
+    pub globals: usize,
+    pub statics: usize,
+    /// Whether the statics can hold nodes, so that nothing may be freed before the task ends.
+    pub retains: bool,
+    /// A digest of the program's text, which seeds its random numbers.
+    pub seed: u64,
+}
+
+/// Some of a program's top-level statements. It may end with [`Program::request`].
+pub type Stage = fn(&Program) -> Result<()>;
+
+/// Steps between two looks at the budgets.
+const SLICE: i64 = 256;
+
+pub struct Program {
+    pub(super) code: &'static ProgramCode,
+    /// The program's position in its job.
+    pub(super) id: u32,
+    shared: Rc<Shared>,
+    first_lane: usize,
+    globals: Box<[Slot]>,
+
+    pub(super) touched: Cell<bool>,
+    /// What a stage or a clause has asked to have visited, and for a stage, by which visitor.
+    pub(super) roots: Cell<List>,
+    pub(super) requested: Cell<Value>,
+    pub(super) fault: Cell<Option<Fault>>,
+
+    running: Cell<bool>,
+    fuel: Cell<i64>,
+    steps: Cell<u64>,
+    depth: Cell<u64>,
+    room: Cell<i64>,
+    random: Cell<u64>,
+
+    /// Captured variables that hold functions, and so may hold themselves.
+    knots: RefCell<Vec<Weak<Slot>>>,
+    made: RefCell<Vec<Rc<Made>>>,
+    state: RefCell<Vec<(TypeId, Rc<dyn Any>)>>,
+}
+
+/// Nodes that a built-in made.
+struct Made {
+    forest: Forest<'static>,
+    _columns: Columns,
+}
+
+/// What generated code calls.
+impl Program {
+    /// Notes that the running clause did something that depends on more than its node, or that leaves a trace.
+    #[inline]
+    pub fn touch(&self) {
+        self.touched.set(true);
+    }
+
+    pub fn input(&self) -> Node {
+        self.touch();
+        self.shared.project.get()
+    }
+
+    #[inline]
+    pub fn global(&self, index: usize) -> &Slot {
+        self.touch();
+        &self.globals[index]
+    }
+
+    /// A global that has the same value in every project, and that no clause can change.
+    #[inline]
+    pub fn constant(&self, index: usize) -> &Slot {
+        &self.globals[index]
+    }
+
+    pub fn captured<'a>(&self, captures: &'a Captures, index: usize) -> &'a Slot {
+        self.touch();
+        &captures[index]
+    }
+
+    /// A slot for a variable that inner functions use. `may_cycle` says that it can hold such a function.
+    pub fn slot(&self, value: Value, may_cycle: bool) -> Rc<Slot> {
+        let slot = Rc::new(Slot::default());
+        slot.set(value);
+        if may_cycle {
+            let mut knots = self.knots.borrow_mut();
+            if knots.len() == knots.capacity() {
+                knots.retain(|knot| knot.strong_count() > 0);
+                let len = knots.len();
+                knots.reserve(len);
+            }
+            knots.push(Rc::downgrade(&slot));
+        }
+        slot
+    }
+
+    /// Sends the indices, the value and any weight of one emit to an output.
+    pub fn emit(&self, output: u32, data: &[Datum<'_>]) {
+        self.touch();
+        self.shared.sink.get().emit(self.id, output, data);
+    }
+
+    /// Counts one pass of a loop.
+    #[inline]
+    pub fn step(&self) -> Result<()> {
+        self.spend(1);
+        if self.fuel.get() < 0 { self.refuel() } else { Ok(()) }
+    }
+
+    /// Counts a call. [`leave`](Self::leave) ends it, unless the program fails first.
+    pub fn enter(&self) -> Result<()> {
+        let (depth, settings) = (self.depth.get() + 1, self.settings());
+        if depth > settings.max_depth {
+            fail!("calls are nested more than {} deep; raise the limit with --max-depth", settings.max_depth);
+        }
+        if self.shared.is_stack_low() {
+            fail!("calls and visits are nested too deeply for the stack; raise the limit with --max-depth");
+        }
+        self.depth.set(depth);
+        self.step()
+    }
+
+    #[inline]
+    pub fn leave(&self) {
+        self.depth.set(self.depth.get() - 1);
+    }
+
+    pub fn visit(&self, node: Node, visitor: &Visitor) -> Result<()> {
+        self.enter()?;
+        let touched = self.touched.get();
+        scan::run(&[Rider { program: self, visitor }], std::iter::once(node));
+        self.touched.set(touched | self.touched.get());
+        self.leave();
+        self.fault.take().map_or(Ok(()), Err)
+    }
+
+    /// Ends a stage by asking for the nodes of an array to be visited before the next one.
+    pub fn request(&self, roots: &List, visitor: Value) -> Result<()> {
+        visitor.object::<Visitor>()?;
+        self.roots.set(roots.clone());
+        self.requested.set(visitor);
+        Ok(())
+    }
+
+    /// Ends a `before` clause by asking for the nodes of an array to be visited in place of the children.
+    pub fn redirect(&self, roots: &List) -> Flow {
+        self.roots.set(roots.clone());
+        Flow::Redirect
+    }
+}
+
+/// What built-ins call.
+impl Program {
+    pub fn settings(&self) -> &Settings {
+        &self.shared.settings
+    }
+
+    /// Writes a line to standard error.
+    pub fn debug(&self, text: &str) {
+        self.touch();
+        self.shared.sink.get().debug(self.id, text);
+    }
+
+    /// The next 64 bits of the stream that belongs to this program and project.
+    pub fn random(&self) -> u64 {
+        self.touch();
+        self.random.set(self.random.get().wrapping_add(0x9e37_79b9_7f4a_7c15));
+        hash::mix(hash::mix(0, self.random.get()), self.code.seed)
+    }
+
+    /// Turns a builder's node into one that lasts until the project ends.
+    pub fn keep(&self, builder: Builder, root: u32) -> Node {
+        self.keep_columns(builder.finish()).node(root)
+    }
+
+    pub fn keep_columns(&self, columns: Columns) -> &'static Forest<'static> {
+        // SAFETY: The view points into the vectors' heap memory, which stays put when they move into `made`.
+        let forest = unsafe { std::mem::transmute::<Forest<'_>, Forest<'static>>(columns.forest()) };
+        let made = Rc::new(Made { forest, _columns: columns });
+        // SAFETY: `made` is freed only after every value that the program holds.
+        let forest = unsafe { &*std::ptr::from_ref(&made.forest) };
+        self.made.borrow_mut().push(made);
+        forest
+    }
+
+    /// This program's own `T`, which starts afresh with each project.
+    pub fn state<T: Default + 'static>(&self) -> Rc<T> {
+        self.touch();
+        find_or_default(&self.state)
+    }
+
+    /// A `T` that all programs share until the project ends. It may only remember answers that depend on the
+    /// dataset alone; fill it within [`budget::unmetered`].
+    pub fn cache<T: Default + 'static>(&self) -> Rc<T> {
+        budget::unmetered(|| find_or_default(&self.shared.caches))
+    }
+
+    /// Counts work that a built-in did, or is about to do.
+    pub fn work(&self, steps: usize) -> Result<()> {
+        self.spend(steps.min(1 << 60) as i64);
+        self.step()
+    }
+}
+
+fn find_or_default<T: Default + 'static>(items: &RefCell<Vec<(TypeId, Rc<dyn Any>)>>) -> Rc<T> {
+    let known = items.borrow().iter().find(|(id, _)| *id == TypeId::of::<T>()).map(|(_, item)| item.clone());
+    known.and_then(|item| item.downcast().ok()).unwrap_or_else(|| {
+        let item = Rc::new(T::default());
+        items.borrow_mut().push((TypeId::of::<T>(), item.clone()));
+        item
+    })
+}
+
+/// What the task and the scan call.
+impl Program {
+    pub(super) fn new(code: &'static ProgramCode, id: u32, first_lane: usize, shared: Rc<Shared>) -> Program {
+        Program {
+            code,
+            id,
+            first_lane,
+            globals: std::iter::repeat_with(Slot::default).take(code.globals).collect(),
+            touched: Cell::default(),
+            roots: Cell::default(),
+            requested: Cell::default(),
+            fault: Cell::default(),
+            running: Cell::default(),
+            fuel: Cell::default(),
+            steps: Cell::default(),
+            depth: Cell::default(),
+            room: Cell::new(i64::try_from(shared.settings.max_bytes).unwrap_or(i64::MAX).min(i64::MAX / 2)),
+            random: Cell::default(),
+            knots: RefCell::default(),
+            made: RefCell::default(),
+            state: RefCell::default(),
+            shared,
+        }
+    }
+
+    pub(super) fn shared(&self) -> &Shared {
+        &self.shared
+    }
+
+    pub(super) fn lane(&self, visitor: &Visitor) -> usize {
+        self.first_lane + visitor.site
+    }
+
+    pub(super) fn is_running(&self) -> bool {
+        self.running.get()
+    }
+
+    /// Runs some of this program's code, with its allocations charged to it.
+    #[inline]
+    pub(super) fn run<T>(&self, room: &Cell<i64>, code: impl FnOnce() -> Result<T>) -> Result<T> {
+        let was_running = self.running.replace(true);
+        let outer = if was_running { 0 } else { room.replace(self.room.get()) };
+        let result = self.step().and_then(|()| code());
+        if !was_running {
+            self.room.set(room.replace(outer));
+            self.running.set(false);
+        }
+        result
+    }
+
+    #[inline]
+    pub(super) fn spend(&self, steps: i64) {
+        self.fuel.set(self.fuel.get().wrapping_sub(steps));
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn refuel(&self) -> Result<()> {
+        self.steps.set(self.steps.get().saturating_add(SLICE.abs_diff(self.fuel.replace(SLICE))));
+        let limit = self.settings().max_steps;
+        if self.steps.get() > limit {
+            fail!("the program took more than {limit} steps on one project; raise the limit with --max-steps");
+        }
+        reserve(0)
+    }
+
+    pub(super) fn begin_project(&self, project: Node) {
+        self.fuel.set(SLICE);
+        self.steps.set(0);
+        self.depth.set(0);
+        self.random.set(hash::mix(self.settings().seed, hash::bytes(project.text(Project::id).as_bytes())));
+    }
+
+    /// Drops all that the program holds but its statics.
+    pub(super) fn end_project(&self) {
+        self.within_budget(|| {
+            self.globals[self.code.statics..].iter().for_each(|slot| slot.set(Value::Undefined));
+            drop((self.roots.take(), self.requested.take(), self.state.take()));
+            if !self.code.retains {
+                self.knots.take().iter().filter_map(Weak::upgrade).for_each(|slot| slot.set(Value::Undefined));
+            }
+            if self.code.statics == 0 {
+                self.made.take();
+            }
+        });
+    }
+
+    /// Makes the statics independent of a segment that is about to be freed.
+    pub(super) fn end_segment(&self) {
+        if self.code.retains {
+            return;
+        }
+        self.within_budget(|| {
+            for slot in &self.globals[..self.code.statics] {
+                let mut value = slot.replace(Value::Undefined);
+                value.detach();
+                slot.set(value);
+            }
+            self.made.take();
+        });
+    }
+
+    fn within_budget(&self, work: impl FnOnce()) {
+        let outer = budget::ROOM.replace(self.room.get());
+        work();
+        self.room.set(budget::ROOM.replace(outer));
+    }
+}

@@ -1,0 +1,144 @@
+//! The fused map function: every program of a job over the projects of a split.
+
+use std::any::{Any, TypeId};
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use super::budget::ROOM;
+use super::dispatch::{Bank, LANES};
+use super::program::{Program, ProgramCode};
+use super::scan::{self, Rider};
+use super::visitor::Visitor;
+use crate::abi::{RawSink, Settings};
+use crate::forest::Forest;
+use crate::{List, Node, Value};
+
+/// The stack that must stay free for a walk to the bottom of the deepest tree, and for built-ins there.
+const STACK_RESERVE: usize = 64 << 20;
+
+pub struct Task {
+    /// The programs that have not failed for good.
+    programs: Vec<Program>,
+    shared: Rc<Shared>,
+}
+
+/// What the programs of a task have in common.
+pub(super) struct Shared {
+    pub settings: Settings,
+    pub banks: Vec<Bank>,
+    pub sink: Cell<RawSink>,
+    pub project: Cell<Node>,
+    pub trees: Cell<Option<&'static Forest<'static>>>,
+    pub caches: RefCell<Vec<(TypeId, Rc<dyn Any>)>>,
+    /// An address near the start of the thread's stack.
+    stack: Cell<usize>,
+}
+
+impl Shared {
+    pub fn is_stack_low(&self) -> bool {
+        stack_address().abs_diff(self.stack.get()) + STACK_RESERVE > self.settings.stack_bytes()
+    }
+}
+
+#[inline(always)]
+fn stack_address() -> usize {
+    let marker = 0u8;
+    std::ptr::from_ref(std::hint::black_box(&marker)).addr()
+}
+
+/// A visit that a program is waiting for.
+struct Request<'a> {
+    program: &'a Program,
+    roots: List,
+    visitor: Value,
+}
+
+impl Task {
+    /// `chosen` holds positions in `job`.
+    pub fn new(job: &[&'static ProgramCode], chosen: &[u32], settings: Settings) -> Task {
+        let sites: Vec<_> = chosen.iter().flat_map(|id| job[*id as usize].sites).collect();
+        let shared = Rc::new(Shared {
+            settings,
+            banks: sites.chunks(LANES).map(Bank::new).collect(),
+            sink: Cell::new(RawSink::NOWHERE),
+            project: Cell::new(Node::undefined()),
+            trees: Cell::default(),
+            caches: RefCell::default(),
+            stack: Cell::default(),
+        });
+        let mut lanes = 0;
+        let programs = chosen.iter().map(|&id| {
+            let code = job[id as usize];
+            lanes += code.sites.len();
+            Program::new(code, id, lanes - code.sites.len(), shared.clone())
+        });
+        Task { programs: programs.collect(), shared }
+    }
+
+    /// Maps some projects of one segment.
+    pub fn map(&mut self, history: &'static Forest<'static>, projects: &[u32], sink: RawSink) {
+        let shared = &*self.shared;
+        shared.sink.set(sink);
+        shared.trees.set(history.trees);
+        shared.stack.set(stack_address());
+        for project in projects.iter().map(|index| history.node(*index)) {
+            shared.project.set(project);
+            self.programs.iter().for_each(|program| program.begin_project(project));
+            run_stages(&self.programs, shared.settings.share_scans);
+            self.programs.retain(|program| {
+                let goes_on = program.fault.take().is_none_or(|fault| sink.fail(program.id, &fault));
+                program.end_project();
+                goes_on
+            });
+            shared.caches.take();
+            sink.end_project();
+        }
+        self.programs.iter().for_each(Program::end_segment);
+        shared.banks.iter().for_each(Bank::forget);
+        shared.trees.set(None);
+        shared.sink.set(RawSink::NOWHERE);
+    }
+}
+
+/// Runs each program until it asks for a visit, serves all the requests, and goes on until every program has ended.
+fn run_stages(programs: &[Program], share_scans: bool) {
+    let mut remaining: Vec<_> = programs.iter().map(|program| (program, program.code.stages.iter())).collect();
+    loop {
+        let mut requests = Vec::new();
+        remaining.retain_mut(|(program, stages)| {
+            let request = next_request(program, stages);
+            request.map(|request| requests.push(request)).is_some()
+        });
+        if requests.is_empty() {
+            return;
+        }
+        while let Some(first) = requests.pop() {
+            let bank = |request: &Request<'_>| rider(request).map(|rider| rider.program.lane(rider.visitor) / LANES);
+            let joins = |other: &mut Request<'_>| {
+                share_scans && bank(other) == bank(&first) && scan::same_roots(&other.roots, &first.roots)
+            };
+            let group: Vec<_> = requests.extract_if(.., joins).collect();
+            let riders: Vec<_> = group.iter().chain([&first]).filter_map(rider).collect();
+            scan::run(&riders, scan::nodes(&first.roots));
+        }
+    }
+}
+
+fn next_request<'a>(program: &'a Program, stages: &mut std::slice::Iter<'_, super::Stage>) -> Option<Request<'a>> {
+    for stage in stages {
+        let earlier = program.fault.take().map_or(Ok(()), Err);
+        if let Err(fault) = earlier.and_then(|()| ROOM.with(|room| program.run(room, || stage(program)))) {
+            program.fault.set(Some(fault));
+            return None;
+        }
+        let visitor = program.requested.take();
+        if visitor.is_defined() {
+            return Some(Request { program, roots: program.roots.take(), visitor });
+        }
+    }
+    None
+}
+
+fn rider<'a>(request: &'a Request<'_>) -> Option<Rider<'a>> {
+    Some(Rider { program: request.program, visitor: request.visitor.object::<Visitor>().ok()? })
+}

@@ -1,0 +1,97 @@
+//! Variables that several functions can see, and functions as values.
+
+use std::cell::UnsafeCell;
+use std::rc::Rc;
+
+use super::{Kind, Node, Str, Value};
+use crate::{Program, Result};
+
+/// A global or captured variable. The typed readers give zero for a slot that holds nothing yet.
+#[derive(Default)]
+pub struct Slot(UnsafeCell<Value>);
+
+impl Slot {
+    #[inline]
+    fn peek(&self) -> &Value {
+        // SAFETY: A slot is not `Sync`, and each caller below is done with the reference before anything can write.
+        unsafe { &*self.0.get() }
+    }
+
+    #[inline]
+    pub fn replace(&self, value: Value) -> Value {
+        // SAFETY: No reference from `peek` is alive, and the old value is dropped only after the write.
+        unsafe { self.0.get().replace(value) }
+    }
+
+    pub fn get(&self) -> Value {
+        self.peek().clone()
+    }
+
+    pub fn set(&self, value: Value) {
+        self.replace(value);
+    }
+
+    #[inline]
+    pub fn int(&self) -> i64 {
+        if let Value::Int(number) = self.peek() { *number } else { 0 }
+    }
+
+    pub fn set_int(&self, number: i64) {
+        self.set(Value::Int(number));
+    }
+
+    #[inline]
+    pub fn float(&self) -> f64 {
+        if let Value::Float(number) = self.peek() { *number } else { 0.0 }
+    }
+
+    #[inline]
+    pub fn bool(&self) -> bool {
+        matches!(self.peek(), Value::Bool(true))
+    }
+
+    #[inline]
+    pub fn kind(&self) -> Kind {
+        if let Value::Enum(kind, _) = self.peek() { *kind } else { 0 }
+    }
+
+    pub fn str(&self) -> Str {
+        if let Value::Str(text) = self.peek() { text.clone() } else { Str::UNDEFINED }
+    }
+
+    pub fn node(&self) -> Node {
+        if let Value::Node(node) = self.peek() { *node } else { Node::undefined() }
+    }
+
+    /// `+=` on a string.
+    pub fn append(&self, more: &str) -> Result<()> {
+        let mut text = self.replace(Value::Undefined).into_str();
+        let appended = text.append(more);
+        self.set(text.into());
+        appended
+    }
+}
+
+/// The variables of enclosing functions that a function or visitor uses.
+pub type Captures = [Rc<Slot>];
+
+pub type FunctionCode = fn(&Program, &Captures, &[Value]) -> Result<Value>;
+
+#[derive(Clone)]
+pub struct Function(Rc<(FunctionCode, Box<Captures>)>);
+
+impl Function {
+    pub fn new(code: FunctionCode, captures: &Captures) -> Function {
+        Function(Rc::new((code, captures.into())))
+    }
+
+    /// A function without a result gives an undefined value.
+    pub fn call(&self, program: &Program, arguments: &[Value]) -> Result<Value> {
+        let (code, captures) = &*self.0;
+        code(program, captures, arguments)
+    }
+
+    pub(super) fn is(&self, other: &Function) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}

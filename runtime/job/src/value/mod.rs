@@ -1,0 +1,242 @@
+//! Boa's values.
+//!
+//! Generated code keeps numbers, bools, kinds, strings and nodes in plain Rust variables. Containers hold [`Value`]s,
+//! so that nothing here is generic and a job has little for `rustc` to do.
+
+mod closure;
+mod list;
+mod map;
+mod text;
+
+use std::any::Any;
+use std::rc::Rc;
+
+pub use closure::{Captures, Function, FunctionCode, Slot};
+pub use list::List;
+pub use map::{Map, Set};
+pub use text::Str;
+
+use crate::forest::Target;
+pub use crate::schema::Kind;
+use crate::schema::{FieldType, NodeType, Role};
+use crate::{Fault, Result, fail, hash};
+
+/// A node as programs hold it. Its forest outlives the project that is being mapped, and no value does.
+pub type Node = crate::forest::Node<'static>;
+
+#[derive(Clone, Default)]
+pub enum Value {
+    #[default]
+    Undefined,
+    Bool(bool),
+    /// An int or a time.
+    Int(i64),
+    Float(f64),
+    /// A member of an enumeration, with the names of all its members.
+    Enum(Kind, &'static [&'static str]),
+    Str(Str),
+    Node(Node),
+    /// An array, stack, queue or tuple.
+    List(List),
+    Map(Map),
+    Set(Set),
+    Function(Function),
+    /// A visitor, a traversal, or a part of a graph.
+    Object(Rc<dyn Object>),
+}
+
+/// A value whose workings only its built-ins know.
+pub trait Object: Any {
+    /// Objects are equal when this is.
+    fn identity(&self) -> (usize, usize) {
+        (std::ptr::from_ref(self).addr(), 0)
+    }
+}
+
+macro_rules! variants {
+    ($($variant:ident($ty:ty) $(, $get:ident -> $result:ty = |$inner:ident| $take:expr)?;)*) => {$(
+        impl From<$ty> for Value {
+            #[inline]
+            fn from(value: $ty) -> Value {
+                Value::$variant(value)
+            }
+        }
+
+        $(impl Value {
+            #[inline]
+            pub fn $get(&self) -> Result<$result> {
+                match self {
+                    Value::$variant($inner) => Ok($take),
+                    _ => Err(Fault::undefined()),
+                }
+            }
+        })?
+    )*};
+}
+
+// The checker has proved each value's type, so a value of another variant can only be undefined.
+variants! {
+    Bool(bool), bool -> bool = |value| *value;
+    Int(i64), int -> i64 = |value| *value;
+    Float(f64), float -> f64 = |value| *value;
+    List(List), list -> &List = |value| value;
+    Map(Map), map -> &Map = |value| value;
+    Set(Set), set -> &Set = |value| value;
+    Function(Function), function -> &Function = |value| value;
+}
+
+impl From<Str> for Value {
+    fn from(text: Str) -> Value {
+        if text.is_defined() { Value::Str(text) } else { Value::Undefined }
+    }
+}
+
+impl From<Node> for Value {
+    fn from(node: Node) -> Value {
+        if node.is_defined() { Value::Node(node) } else { Value::Undefined }
+    }
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Value {
+        value.map_or(Value::Undefined, Into::into)
+    }
+}
+
+impl Value {
+    pub fn new_object(object: impl Object) -> Value {
+        Value::Object(Rc::new(object))
+    }
+
+    #[inline]
+    pub fn is_defined(&self) -> bool {
+        !matches!(self, Value::Undefined)
+    }
+
+    pub fn kind(&self) -> Result<Kind> {
+        if let Value::Enum(kind, _) = self { Ok(*kind) } else { Err(Fault::undefined()) }
+    }
+
+    /// The string, which may be undefined.
+    pub fn into_str(self) -> Str {
+        if let Value::Str(text) = self { text } else { Str::UNDEFINED }
+    }
+
+    /// The node, which may be undefined.
+    pub fn into_node(self) -> Node {
+        if let Value::Node(node) = self { node } else { Node::undefined() }
+    }
+
+    pub fn text(&self) -> Result<&str> {
+        if let Value::Str(text) = self { Ok(text) } else { Err(Fault::undefined()) }
+    }
+
+    pub fn node(&self) -> Result<Node> {
+        if let Value::Node(node) = self { Ok(*node) } else { Err(Fault::undefined()) }
+    }
+
+    pub fn object<T: Object>(&self) -> Result<&T> {
+        match self {
+            Value::Object(object) => (&**object as &dyn Any).downcast_ref().ok_or_else(Fault::undefined),
+            _ => Err(Fault::undefined()),
+        }
+    }
+
+    /// A hash that equal values share.
+    pub fn content_hash(&self) -> u64 {
+        match self {
+            Value::Undefined | Value::Function(_) => 0,
+            Value::Bool(flag) => hash::mix(0, u64::from(*flag)),
+            Value::Int(number) => hash::mix(0, *number as u64),
+            Value::Float(number) => hash::mix(0, canonical(*number)),
+            Value::Enum(kind, _) => hash::mix(0, u64::from(*kind)),
+            Value::Str(text) => hash::bytes(text.as_bytes()),
+            Value::Node(node) => node.content_hash(),
+            Value::List(list) => list.items().iter().map(Value::content_hash).fold(0, hash::mix),
+            Value::Map(map) | Value::Set(Set(map)) => map.content_hash(),
+            Value::Object(object) => hash::mix(hash::mix(0, object.identity().0 as u64), object.identity().1 as u64),
+        }
+    }
+
+    /// Copies every string that points into a segment, so that the value can outlive it.
+    pub(crate) fn detach(&mut self) {
+        match self {
+            Value::Str(text) => text.detach(),
+            Value::List(list) => list.items_mut().iter_mut().for_each(Value::detach),
+            Value::Map(map) | Value::Set(Set(map)) => map.detach(),
+            _ => {}
+        }
+    }
+}
+
+/// Equality of content, as containers use it: NaN equals itself there, and the two zeros differ.
+impl PartialEq for Value {
+    fn eq(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::Undefined, Value::Undefined) => true,
+            (Value::Bool(left), Value::Bool(right)) => left == right,
+            (Value::Int(left), Value::Int(right)) => left == right,
+            (Value::Float(left), Value::Float(right)) => canonical(*left) == canonical(*right),
+            (Value::Enum(left, _), Value::Enum(right, _)) => left == right,
+            (Value::Str(left), Value::Str(right)) => left == right,
+            (Value::Node(left), Value::Node(right)) => left == right,
+            (Value::List(left), Value::List(right)) => left == right,
+            (Value::Map(left), Value::Map(right)) | (Value::Set(Set(left)), Value::Set(Set(right))) => left == right,
+            (Value::Function(left), Value::Function(right)) => left.is(right),
+            (Value::Object(left), Value::Object(right)) => left.identity() == right.identity(),
+            _ => false,
+        }
+    }
+}
+
+fn canonical(number: f64) -> u64 {
+    if number.is_nan() { f64::NAN.to_bits() } else { number.to_bits() }
+}
+
+/// The position that a program's index means among `len` items.
+#[inline]
+pub fn position(index: i64, len: usize) -> Result<usize> {
+    match usize::try_from(index) {
+        Ok(position) if position < len => Ok(position),
+        _ => fail!("index {index} is outside an array of length {len}"),
+    }
+}
+
+/// The fields of nodes that hold lists, as programs read them.
+impl Node {
+    #[inline]
+    pub fn defined(self) -> Result<Node> {
+        if self.is_defined() { Ok(self) } else { Err(Fault::undefined()) }
+    }
+
+    pub fn node_at(self, role: Role, index: i64) -> Result<Node> {
+        let targets = self.targets(role);
+        Ok(self.forest.node(targets[position(index, targets.len())?]))
+    }
+
+    pub fn value_at(self, role: Role, index: i64) -> Result<Value> {
+        let targets = self.targets(role);
+        Ok(self.value(role, targets[position(index, targets.len())?]))
+    }
+
+    /// A new array of a field's values.
+    pub fn array(self, role: Role) -> Value {
+        Value::List(self.targets(role).iter().map(|target| self.value(role, *target)).collect())
+    }
+
+    fn value(self, role: Role, target: u32) -> Value {
+        match self.resolve(role, target) {
+            Target::Node(node) => Value::Node(node),
+            Target::Text(text) => Value::Str(Str::borrowed(text)),
+            Target::Number(number) => Value::Int(number),
+            Target::Inline(value) => inline_value(self.ty(), role, value),
+        }
+    }
+}
+
+fn inline_value(owner: NodeType, role: Role, value: u32) -> Value {
+    match owner.info().fields.iter().find(|field| field.role == role).map(|field| field.ty) {
+        Some(FieldType::Enum(kinds)) => Value::Enum(value, kinds.info().names),
+        _ => Value::Bool(value != 0),
+    }
+}
