@@ -41,6 +41,7 @@
 //! [`Value::object`]: crate::Value::object
 
 pub mod containers;
+pub mod float_text;
 
 pub mod graph;
 pub mod normal;
