@@ -1,1 +1,32 @@
+//! The store. A dataset is a folder with a [`Manifest`] that lists immutable segments, each with whole projects.
+//!
+//! ```text
+//! forests --(Pack)--> Writer::write_segment --> SegmentInfo --> Writer::commit
+//! Dataset::open --> Dataset::load --> Segment
+//! ```
+//!
+//! Nothing read from disk is trusted: a forest that loads can be walked without a check of its own.
 
+mod block;
+mod folder;
+mod manifest;
+mod needs;
+mod pack;
+mod segment;
+mod statistics;
+
+pub use folder::{Dataset, Writer, is_dataset, write_segment};
+pub use manifest::{Manifest, ProjectInfo, SegmentInfo};
+pub use needs::{Level, Needs};
+pub use pack::Pack;
+pub use segment::Segment;
+pub use statistics::{NodeCounts, Statistics};
+
+/// The version of the format that this crate writes, and the newest that it reads.
+pub const FORMAT: u32 = 1;
+
+fn check_format(format: u32) -> anyhow::Result<()> {
+    anyhow::ensure!(format <= FORMAT, "it has format {format}, and this boa-fuse reads only up to format {FORMAT}");
+    anyhow::ensure!(format > 0, "it is damaged: there is no format 0");
+    Ok(())
+}

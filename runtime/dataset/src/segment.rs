@@ -1,0 +1,219 @@
+//! A segment's file: a header and four [blocks](crate::block), of which a job reads only those that it needs.
+//!
+//! The header holds the length and checksum of each block, and its own checksum is the file's name.
+
+use std::io::{Cursor, Read, Seek, SeekFrom};
+
+use anyhow::{Context, Result, ensure};
+use boa_fuse_job::forest::{Builder, Columns, Forest, Node};
+use boa_fuse_job::schema::{Class, CodeRepository, NodeType, Project, Role};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+
+use crate::block::{Decoder, Encoder};
+use crate::statistics::{Sizes, file_versions, head_files, tree_of};
+use crate::{FORMAT, Level, Needs, ProjectInfo, SegmentInfo, check_format};
+
+const MAGIC: &[u8; 12] = b"boa-fuse seg";
+const EXTENSION: &str = ".segment";
+const BLOCKS: usize = 4;
+const PREAMBLE_LENGTH: usize = MAGIC.len() + size_of::<u32>();
+const HEADER_LENGTH: usize = PREAMBLE_LENGTH + BLOCKS * 2 * size_of::<u64>();
+
+/// The blocks, in the order of the file.
+#[derive(Clone, Copy)]
+enum Part {
+    /// The history forest without revisions.
+    Outline,
+    History,
+    HeadTrees,
+    /// Continues the forest that `HeadTrees` begins.
+    OtherTrees,
+}
+
+/// The projects of one segment, in memory.
+#[derive(Default)]
+pub struct Segment {
+    pub history: Columns,
+    /// As many of the trees as were asked for. A file whose tree lies past the end has it in the dataset only.
+    pub trees: Columns,
+    /// The `Project` nodes of `history`.
+    pub projects: Vec<u32>,
+    decoder: Decoder,
+    stored: Vec<u8>,
+}
+
+impl Segment {
+    /// Decodes the bytes of a segment's file.
+    pub fn decode(bytes: &[u8], needs: Needs) -> Result<Segment> {
+        let mut segment = Segment::default();
+        segment.read(Cursor::new(bytes), None, needs)?;
+        Ok(segment)
+    }
+
+    /// Makes the checksums of a file agree with its blocks, so that a fuzzer's changes reach the checks behind them.
+    pub fn reseal(bytes: &mut [u8]) {
+        let length = bytes.len() as u64;
+        let Some((header, mut rest)) = bytes.split_first_chunk_mut() else { return };
+        let Ok(extents) = extents(header, length) else { return };
+        *header = make_header(extents.map(|extent| &*rest.split_off_mut(..extent.length as usize).unwrap_or_default()));
+    }
+
+    /// Calls `visit` with the history forest, joined to the trees.
+    pub fn with_forest<T>(&self, visit: impl FnOnce(&Forest<'_>) -> T) -> T {
+        visit(&Forest { trees: Some(&self.trees.forest()), ..self.history.forest() })
+    }
+
+    pub(crate) fn read(&mut self, mut file: impl Read + Seek, info: Option<&SegmentInfo>, needs: Needs) -> Result<()> {
+        self.projects.clear();
+        let length = file.seek(SeekFrom::End(0))?;
+        ensure!(length >= HEADER_LENGTH as u64, "it is damaged: it ends within its header");
+        let mut header = [0; HEADER_LENGTH];
+        file.rewind()?;
+        file.read_exact(&mut header)?;
+        let extents = extents(&header, length)?;
+        ensure!(info.is_none_or(|info| info.file == file_name(&header)), "it is damaged: its name does not match");
+
+        let Segment { history, trees, decoder, stored, .. } = self;
+        let mut append = |decoder: &mut Decoder, part: Part, columns: &mut Columns| {
+            let Extent { start, length, checksum } = extents[part as usize];
+            stored.resize(usize::try_from(length)?, 0);
+            file.seek(SeekFrom::Start(start))?;
+            file.read_exact(stored)?;
+            ensure!(xxh3_64(stored) == checksum, "it is damaged: a checksum does not match");
+            decoder.append(stored, columns).context("it is damaged")
+        };
+        decoder.begin(history);
+        let projects = append(decoder, if needs.revisions { Part::History } else { Part::Outline }, history)?;
+        decoder.begin(trees);
+        for (level, part) in [(Level::Head, Part::HeadTrees), (Level::All, Part::OtherTrees)] {
+            if needs.trees >= level {
+                append(decoder, part, trees)?;
+            }
+        }
+
+        let is_listed = info.is_none_or(|info| info.projects.len() == projects.len());
+        let are_projects = projects.iter().all(|index| has_type(history, *index, NodeType::Project) == Some(true));
+        ensure!(is_listed && are_projects, "it is damaged: it does not hold the projects that it should");
+        let is_tree = |root: u32| has_type(trees, root, NodeType::ASTRoot).unwrap_or(needs.trees < Level::All);
+        let mut edges = history.roles.iter().zip(&history.targets);
+        let are_trees = edges.all(|(role, root)| Role(*role).class() != Class::Tree || is_tree(*root));
+        ensure!(are_trees, "it is damaged: a file's tree is missing");
+        self.projects = projects;
+        Ok(())
+    }
+}
+
+fn has_type(columns: &Columns, index: u32, ty: NodeType) -> Option<bool> {
+    columns.tags.get(index as usize).map(|tag| tag >> 8 == ty as u16)
+}
+
+/// The bytes of a segment's file, and its entry in a manifest.
+pub(crate) fn encode(history: Forest<'_>, projects: &[u32], trees: Forest<'_>) -> Result<(Vec<u8>, SegmentInfo)> {
+    let nodes = || projects.iter().map(|index| history.node(*index));
+    let mut distinct = vec![[0; 3]; projects.len()];
+
+    let mut tree_encoder = Encoder::new(trees, &[]);
+    for (project, distinct) in nodes().zip(&mut distinct) {
+        distinct[1] = tree_encoder.add(head_files(project).filter_map(tree_of))?;
+    }
+    let head_trees = tree_encoder.finish_block(&[])?;
+    for (project, distinct) in nodes().zip(&mut distinct) {
+        distinct[2] = tree_encoder.add(file_versions(project).filter_map(tree_of))?;
+    }
+    let other_trees = tree_encoder.finish_block(&[])?;
+    let tree_indices = tree_encoder.into_indices();
+
+    let mut encoder = Encoder::new(history, &tree_indices);
+    for (project, distinct) in projects.iter().zip(&mut distinct) {
+        distinct[0] = encoder.add([*project])?;
+    }
+    let full_history = encoder.finish_block(projects)?;
+    let outline = encode_outline(nodes(), &tree_indices)?;
+
+    let blocks: [&[u8]; BLOCKS] = [&outline, &full_history, &head_trees, &other_trees];
+    let header = make_header(blocks);
+    let mut bytes = header.to_vec();
+    blocks.iter().for_each(|block| bytes.extend_from_slice(block));
+
+    // The reader knows what a sound forest is, and nothing that it would refuse should reach the disk.
+    let segment = Segment::decode(&bytes, Needs::ALL).context("the new segment does not read back")?;
+    let projects = describe(&segment, distinct);
+    let info = SegmentInfo { file: file_name(&header), bytes: bytes.len() as u64, projects };
+    Ok((bytes, info))
+}
+
+fn encode_outline<'a>(projects: impl Iterator<Item = Node<'a>>, tree_indices: &[u32]) -> Result<Vec<u8>> {
+    let mut outline = Builder::default();
+    let projects: Vec<_> = projects.map(|project| copy_without_revisions(project, &mut outline)).collect();
+    let mut encoder = Encoder::new(outline.forest(), tree_indices);
+    encoder.add(projects.iter().copied())?;
+    encoder.finish_block(&projects)
+}
+
+fn copy_without_revisions(node: Node<'_>, builder: &mut Builder) -> u32 {
+    let open = builder.open();
+    let (roles, targets) = node.forest.edges(node.index);
+    for (role, target) in roles.iter().map(|role| Role(*role)).zip(targets.iter().copied()) {
+        match role.class() {
+            _ if (node.ty(), role) == (NodeType::CodeRepository, CodeRepository::revisions) => {}
+            Class::Child | Class::Link => {
+                let child = copy_without_revisions(node.forest.node(target), builder);
+                builder.edge(role, child);
+            }
+            Class::Text => builder.text(role, node.forest.text(target)),
+            Class::Number => builder.number(role, node.forest.numbers[target as usize]),
+            Class::Inline | Class::Tree | Class::Tag => builder.edge(role, target),
+        }
+    }
+    builder.close(open, node.ty(), node.kind())
+}
+
+fn describe(segment: &Segment, distinct: Vec<[u64; 3]>) -> Vec<ProjectInfo> {
+    let history = segment.history.forest();
+    let sizes = Sizes::new(history, segment.trees.forest());
+    let projects = segment.projects.iter().map(|index| history.node(*index));
+    let describe = |(project, distinct): (Node<'_>, _)| ProjectInfo {
+        id: project.text(Project::id).to_owned(),
+        name: project.text(Project::name).to_owned(),
+        rank: 0,
+        statistics: sizes.statistics(project, distinct),
+        source: serde_json::Value::Null,
+    };
+    projects.zip(distinct).map(describe).collect()
+}
+
+/// Where a block lies in the file.
+#[derive(Clone, Copy, Default)]
+struct Extent {
+    start: u64,
+    length: u64,
+    checksum: u64,
+}
+
+fn make_header(blocks: [&[u8]; BLOCKS]) -> [u8; HEADER_LENGTH] {
+    let words = blocks.iter().flat_map(|block| [block.len() as u64, xxh3_64(block)]);
+    let bytes = MAGIC.iter().copied().chain(FORMAT.to_le_bytes()).chain(words.flat_map(u64::to_le_bytes));
+    let mut header = [0; HEADER_LENGTH];
+    header.iter_mut().zip(bytes).for_each(|(slot, byte)| *slot = byte);
+    header
+}
+
+fn extents(header: &[u8; HEADER_LENGTH], file_length: u64) -> Result<[Extent; BLOCKS]> {
+    let format = header.strip_prefix(MAGIC).and_then(|rest| rest.first_chunk());
+    check_format(u32::from_le_bytes(*format.context("it is damaged, or is not a segment")?))?;
+    let (mut extents, mut start) = ([Extent::default(); BLOCKS], HEADER_LENGTH as u64);
+    for (extent, words) in extents.iter_mut().zip(header[PREAMBLE_LENGTH..].as_chunks().0.chunks(2)) {
+        *extent = Extent { start, length: u64::from_le_bytes(words[0]), checksum: u64::from_le_bytes(words[1]) };
+        start = start.saturating_add(extent.length);
+    }
+    ensure!(start == file_length, "it is damaged: it has {file_length} bytes, and its header says {start}");
+    Ok(extents)
+}
+
+fn file_name(header: &[u8]) -> String {
+    format!("{:032x}{EXTENSION}", xxh3_128(header))
+}
+
+pub(crate) fn is_file_name(name: &str) -> bool {
+    name.strip_suffix(EXTENSION).is_some_and(|stem| stem.len() == 32 && stem.bytes().all(|b| b.is_ascii_hexdigit()))
+}
