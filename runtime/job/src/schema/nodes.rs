@@ -114,6 +114,7 @@ nodes! {
         key: one Int = 13,
         fully_qualified_name: one Text = 14,
         declaring_type: one Int = 15,
+        permits: children Node(Type) = 0,
     }
     /// A type, as the source names it.
     Type {
