@@ -1,1 +1,133 @@
+//! Source files to nodes of Boa's schema, with one module for each language.
+//!
+//! A [`Parser`] adds every tree to one forest, so the versions of a file share what they have in common.
 
+mod java;
+
+use boa_fuse_job::forest::{Builder, Columns, Forest, MAX_DEPTH};
+use boa_fuse_job::schema::{ASTRoot, FileKind, Kind, NodeType};
+
+/// The stack that a thread needs to parse the deepest source that is accepted.
+pub const STACK_BYTES: usize = 256 << 20;
+
+/// The largest file that is parsed. A larger one is an error file.
+pub const MAX_SOURCE_BYTES: usize = 64 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Language {
+    Java,
+}
+
+impl Language {
+    pub const ALL: &[Language] = &[Language::Java];
+
+    /// The language of a file, by the ending of its name in any letter case.
+    pub fn of(path: &str) -> Option<Language> {
+        let (_, ending) = path.rsplit_once('.')?;
+        Language::ALL.iter().copied().find(|language| ending.eq_ignore_ascii_case(language.ending()))
+    }
+
+    /// The name that GitHub's metadata gives the language.
+    pub fn name(self) -> &'static str {
+        match self {
+            Language::Java => "Java",
+        }
+    }
+
+    /// The `FileKind` of a file that does not parse.
+    pub fn error_kind(self) -> Kind {
+        match self {
+            Language::Java => FileKind::SOURCE_JAVA_ERROR,
+        }
+    }
+
+    fn ending(self) -> &'static str {
+        match self {
+            Language::Java => "java",
+        }
+    }
+}
+
+/// What became of a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parsed {
+    /// A `FileKind`.
+    pub kind: Kind,
+    /// An `ASTRoot` in the parser's forest, unless the kind is the language's error kind.
+    pub root: Option<u32>,
+}
+
+/// Parses files into one forest. It is quickest when the versions of a file come one after another, but no result
+/// depends on what came before. A file that fails may leave nodes in the forest that no root reaches.
+#[derive(Default)]
+pub struct Parser {
+    builder: Builder,
+    /// For each node, the number of nodes on its longest path down.
+    heights: Vec<u32>,
+    java: java::Memory,
+}
+
+impl Parser {
+    /// Reads UTF-8, or UTF-16 after a byte order mark. Other bytes become U+FFFD, as in Boa.
+    pub fn parse(&mut self, language: Language, source: &[u8]) -> Parsed {
+        let mut kind = language.error_kind();
+        let root = self.build(source.len(), |parser| {
+            let (text, ..) = encoding_rs::UTF_8.decode(source);
+            let namespace;
+            (kind, namespace) = match language {
+                Language::Java => java::parse(&text, &mut parser.builder, &mut parser.java),
+            }?;
+            let root = parser.builder.open();
+            parser.builder.edge(ASTRoot::namespaces, namespace);
+            Ok(parser.builder.close(root, NodeType::ASTRoot, 0))
+        });
+        Parsed { kind: root.map_or(language.error_kind(), |_| kind), root }
+    }
+
+    /// The `Expression` that is the whole of a text.
+    pub fn parse_java_expression(&mut self, text: &str) -> Option<u32> {
+        self.build(text.len(), |parser| java::parse_expression(text, &mut parser.builder, &mut parser.java))
+    }
+
+    pub fn forest(&self) -> Forest<'_> {
+        self.builder.forest()
+    }
+
+    /// Whether the forest is so large that further files need a new parser.
+    pub fn is_full(&self) -> bool {
+        self.builder.is_full()
+    }
+
+    pub fn finish(self) -> Columns {
+        self.builder.finish()
+    }
+
+    /// Runs a front end, and holds its input and its tree to the limits.
+    fn build(&mut self, source_bytes: usize, front_end: impl FnOnce(&mut Self) -> Result<u32>) -> Option<u32> {
+        if source_bytes > MAX_SOURCE_BYTES {
+            return None;
+        }
+        let unfinished = self.builder.open();
+        let node = front_end(self);
+        self.builder.abandon(unfinished);
+        node.ok().filter(|node| self.height(*node) <= MAX_DEPTH)
+    }
+
+    fn height(&mut self, node: u32) -> usize {
+        let forest = self.builder.forest();
+        for new in self.heights.len() as u32..=node {
+            let below = forest.node(new).children().map(|child| self.heights[child.index as usize]).max();
+            self.heights.push(below.unwrap_or(0) + 1);
+        }
+        self.heights[node as usize] as usize
+    }
+}
+
+/// The source breaks its grammar or a limit. A dataset records no more than that.
+struct Rejected;
+
+type Result<T = ()> = std::result::Result<T, Rejected>;
+
+fn require(condition: bool) -> Result {
+    if condition { Ok(()) } else { Err(Rejected) }
+}
