@@ -290,6 +290,16 @@ nodes! {
         other_priority: one Text = 33,
         other_labels: many Text = 34,
         commit: one Text = 35,
+        component: one Text = 15,
+        resolution: one Text = 16,
+        duplicated_by: many Text = 17,
+        duplicate_of: one Text = 18,
+        subcomponent: one Text = 19,
+        version: one Text = 20,
+        os: one Text = 21,
+        platform: one Text = 22,
+        secrecy: one Text = 26,
+        changes: many Node(IssueChange) = 27,
     }
     /// A file attached to an issue.
     Attachment {
