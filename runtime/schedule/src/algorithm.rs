@@ -9,9 +9,12 @@ use serde::{Deserialize, Serialize};
 use crate::deadline::Deadline;
 use crate::dispatch::{Policy, dispatch};
 use crate::graph::Graph;
-use crate::lp::{self, Bound, Method, Relaxation};
+use crate::lp::{self, Bound, Method};
 use crate::partition::partition;
-use crate::{Instance, Schedule, order};
+use crate::search::search;
+use crate::{Instance, Schedule, exact, order};
+
+pub(crate) const DEFAULT_NODES: u64 = 2_000_000;
 
 /// MARES is D-MASHERS without transfers, and H-MARES is H-MASHERS, so each takes either kind of instance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, ValueEnum, Serialize, Deserialize)]
@@ -32,6 +35,10 @@ pub enum Algorithm {
     Fifo,
     /// Jobs by weight for their load on the bottleneck; needs no LP
     PrimalDual,
+    /// The best of the others, improved by local search
+    Search,
+    /// The optimum of a small two-phase instance
+    Exact,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -39,11 +46,28 @@ pub struct Options {
     /// The LP whose value is reported. Schedules always come from the tight one.
     pub bound: Option<Bound>,
     pub method: Method,
+    /// Seeds [`Algorithm::Search`].
+    pub seed: u64,
+    /// The budget of [`Algorithm::Search`]. By default it shrinks as instances grow, to take about a second at most.
+    pub moves: Option<u64>,
+    /// The budget of [`Algorithm::Exact`].
+    pub nodes: u64,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { bound: Some(Bound::Tight), method: Method::Rows }
+        Self { bound: Some(Bound::Tight), method: Method::Rows, seed: 0, moves: None, nodes: DEFAULT_NODES }
+    }
+}
+
+impl Options {
+    /// The bound to report, given the `tight` one if that is already known.
+    pub(crate) fn lower_bound(&self, graph: &Graph, tight: Option<f64>) -> Result<Option<f64>> {
+        Ok(match (self.bound, tight) {
+            (None, _) => None,
+            (Some(Bound::Tight), Some(_)) => tight,
+            (Some(bound), _) => Some(lp::solve(graph, bound, self.method, Deadline::NEVER)?.lower_bound),
+        })
     }
 }
 
@@ -51,46 +75,48 @@ impl Default for Options {
 pub fn solve(instance: &Instance, algorithm: Algorithm, options: &Options) -> Result<Schedule> {
     instance.validate()?;
     let graph = Graph::new(instance);
-    let Outcome { starts, tight_bound } = algorithm.run(&graph, options, Deadline::NEVER)?;
-    let lower_bound = match (options.bound, tight_bound) {
-        (None, _) => None,
-        (Some(Bound::Tight), Some(known)) => Some(known),
-        (Some(bound), _) => Some(lp::solve(&graph, bound, options.method, Deadline::NEVER)?.lower_bound),
-    };
-    Ok(Schedule { lower_bound, ..Schedule::assemble(algorithm, instance, &graph, &starts, &|_| None) })
+    let Outcome { starts, tight_bound, proven } = algorithm.run(&graph, options, Deadline::NEVER)?;
+    let lower_bound = options.lower_bound(&graph, tight_bound)?;
+    Ok(Schedule { lower_bound, proven, ..Schedule::assemble(algorithm, instance, &graph, &starts, &|_| None) })
 }
 
 pub(crate) struct Outcome {
     pub starts: Vec<f64>,
     /// The tight LP's value, if the algorithm had to solve it.
     pub tight_bound: Option<f64>,
+    pub proven: Option<bool>,
 }
 
 impl Algorithm {
+    /// Fails if the deadline passes before there is a schedule. One that passes later only ends the improving.
     pub(crate) fn run(self, graph: &Graph, options: &Options, deadline: Deadline) -> Result<Outcome> {
-        let relaxation = match self {
-            Self::Fifo | Self::PrimalDual => Relaxation::default(),
-            _ => lp::solve(graph, Bound::Tight, options.method, deadline)?,
-        };
-        let tight_bound = (!relaxation.completions.is_empty()).then_some(relaxation.lower_bound);
-        Ok(Outcome { starts: dispatch(graph, &self.policy(graph, &relaxation)), tight_bound })
+        if self == Self::Exact {
+            exact::check_fit(graph)?;
+        }
+        if matches!(self, Self::Fifo | Self::PrimalDual) {
+            return Ok(Outcome { starts: self.dispatch(graph, &[]), tight_bound: None, proven: None });
+        }
+        let relaxation = lp::solve(graph, Bound::Tight, options.method, deadline)?;
+        let lp_times = relaxation.task_times(graph);
+        let mut starts = self.dispatch(graph, &lp_times);
+        if matches!(self, Self::Search | Self::Exact) {
+            starts = search(graph, starts, &lp_times, options, deadline);
+        }
+        let proven =
+            (self == Self::Exact).then(|| exact::branch_and_bound(graph, &mut starts, options.nodes, deadline));
+        Ok(Outcome { starts, tight_bound: Some(relaxation.lower_bound), proven })
     }
 
-    fn policy(self, graph: &Graph, relaxation: &Relaxation) -> Policy {
-        let by_job = |jobs: Vec<usize>| Policy { order: order::job_by_job(graph, &jobs), ..Policy::default() };
-        match self {
-            Self::Fifo => by_job(order::arrival(graph)),
-            Self::PrimalDual => by_job(order::primal_dual(graph)),
-            Self::HMares | Self::HMashers => {
-                Policy { order: order::ascending(&relaxation.task_times(graph)), ..Policy::default() }
-            }
-            Self::Mares | Self::DMashers | Self::Mashers => {
-                let not_before = relaxation.task_times(graph);
-                let order = order::ascending(&not_before);
-                let groups = if self == Self::Mashers { partition(graph, &order, &not_before) } else { Vec::new() };
-                Policy { order, not_before, groups }
-            }
-        }
+    /// Dispatches by the algorithm's policy. The two that improve on a schedule start from that of H-MASHERS.
+    pub(crate) fn dispatch(self, graph: &Graph, lp_times: &[f64]) -> Vec<f64> {
+        let order = match self {
+            Self::Fifo => order::job_by_job(graph, &order::arrival(graph)),
+            Self::PrimalDual => order::job_by_job(graph, &order::primal_dual(graph)),
+            _ => order::ascending(lp_times),
+        };
+        let not_before = if matches!(self, Self::Mares | Self::DMashers | Self::Mashers) { lp_times } else { &[] };
+        let groups = if self == Self::Mashers { partition(graph, &order, lp_times) } else { Vec::new() };
+        dispatch(graph, &Policy { order: &order, not_before, groups: &groups })
     }
 }
 

@@ -15,11 +15,11 @@ impl Deadline {
         self.0.map(|deadline| deadline.saturating_duration_since(Instant::now()))
     }
 
-    pub fn is_within(self, time: Duration) -> bool {
-        self.remaining().is_some_and(|remaining| remaining <= time)
+    pub fn brought_forward(self, time: Duration) -> Self {
+        self.remaining().map_or(self, |remaining| Self::after(remaining.saturating_sub(time)))
     }
 
     pub fn has_passed(self) -> bool {
-        self.is_within(Duration::ZERO)
+        self.remaining() == Some(Duration::ZERO)
     }
 }

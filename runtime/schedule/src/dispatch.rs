@@ -7,14 +7,13 @@ use std::collections::{BinaryHeap, HashMap};
 
 use crate::graph::{Graph, Holds, Phase, Resource, TaskId};
 
-#[derive(Default)]
-pub(crate) struct Policy {
+pub(crate) struct Policy<'a> {
     /// Every task, the most urgent first.
-    pub order: Vec<TaskId>,
+    pub order: &'a [TaskId],
     /// For each task, a time before which it is held back. Empty if none is.
-    pub not_before: Vec<f64>,
+    pub not_before: &'a [f64],
     /// Groups of transfers, none empty. Each is held back until all of the previous one has started.
-    pub groups: Vec<Vec<TaskId>>,
+    pub groups: &'a [Vec<TaskId>],
 }
 
 /// The start of each task.
@@ -32,7 +31,7 @@ pub(crate) fn dispatch(graph: &Graph, policy: &Policy) -> Vec<f64> {
 
 struct Dispatcher<'a> {
     graph: &'a Graph,
-    policy: &'a Policy,
+    policy: &'a Policy<'a>,
     now: f64,
     /// Keyed by the bits of the time, which order as the time does since it is never negative.
     events: BinaryHeap<Reverse<(u64, Event)>>,

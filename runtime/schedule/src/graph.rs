@@ -113,6 +113,10 @@ impl Graph {
         self.free_from.len()
     }
 
+    pub fn objective(&self, starts: &[f64]) -> f64 {
+        self.jobs.iter().map(|job| job.weight * self.completion(job, starts)).sum()
+    }
+
     /// When `job` ends, given each task's start.
     pub fn completion(&self, job: &GraphJob, starts: &[f64]) -> f64 {
         let last_phase = if job.reduces.is_empty() { &job.maps } else { &job.reduces };

@@ -28,22 +28,32 @@
 //! ```
 
 mod algorithm;
+pub mod command;
 mod deadline;
 mod dispatch;
 mod drawing;
+mod exact;
+mod experiments;
 pub mod gantt;
 mod graph;
 mod instance;
 mod lp;
+mod online;
 mod order;
+mod pack;
 mod partition;
 mod placement;
 mod plan;
 mod schedule;
+mod search;
+mod table;
+mod workload;
 
 pub use algorithm::{Algorithm, Options, solve};
 pub use instance::{Instance, Job, Step, Task, TaskRef};
 pub use lp::{Bound, Method, lower_bound};
+pub use online::online;
 pub use placement::Placer;
 pub use plan::{Plan, plan, replan};
 pub use schedule::{JobSchedule, Schedule, Span};
+pub use workload::Workload;

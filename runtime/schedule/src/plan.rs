@@ -50,8 +50,8 @@ pub fn replan(
         if transfers_folded { Cow::Owned(instance.with_transfers_folded()) } else { Cow::Borrowed(instance) };
     let graph = Graph::remaining(&instance, now, &started);
     let run = |algorithm: Algorithm| Ok((algorithm, algorithm.run(&graph, &Options::default(), deadline)?));
-    // An LP that is late and one that the solver gives up on have the same remedy.
+    // A late LP, one that the solver gives up on, and an instance too large for `exact` have the same remedy.
     let (algorithm, outcome) = run(algorithm).or_else(|_: anyhow::Error| run(Algorithm::PrimalDual))?;
     let schedule = Schedule::assemble(algorithm, &instance, &graph, &outcome.starts, &started);
-    Ok(Plan { schedule, transfers_folded })
+    Ok(Plan { schedule: Schedule { proven: outcome.proven, ..schedule }, transfers_folded })
 }

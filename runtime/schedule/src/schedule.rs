@@ -12,6 +12,9 @@ pub struct Schedule {
     /// The sum over jobs of weight × completion time.
     pub objective: f64,
     pub lower_bound: Option<f64>,
+    /// Whether [`Algorithm::Exact`] proved it optimal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proven: Option<bool>,
     pub jobs: Vec<JobSchedule>,
 }
 
@@ -73,7 +76,7 @@ impl Schedule {
             objective += job.weight * completion;
             jobs.push(JobSchedule { completion, maps, reduces, transfers });
         }
-        Self { algorithm, objective, lower_bound: None, jobs }
+        Self { algorithm, objective, lower_bound: None, proven: None, jobs }
     }
 
     /// When `task` runs, if the schedule has such a task.

@@ -22,6 +22,8 @@ use crate::Instance;
 use crate::deadline::Deadline;
 use crate::graph::{Graph, GraphJob, Holds};
 
+/// The LP's time grows about as the fourth power of the jobs that share a processor.
+const MAX_JOBS: usize = 500;
 /// The busiest resource's load in the LP's own unit of time, which suits the solver's absolute tolerances.
 const HORIZON: f64 = 1000.0;
 
@@ -49,7 +51,6 @@ pub fn lower_bound(instance: &Instance, bound: Bound, method: Method) -> Result<
     Ok(solve(&Graph::new(instance), bound, method, Deadline::NEVER)?.lower_bound)
 }
 
-#[derive(Default)]
 pub(crate) struct Relaxation {
     pub lower_bound: f64,
     /// Each job's completion time in the LP.
@@ -65,6 +66,11 @@ impl Relaxation {
 
 pub(crate) fn solve(graph: &Graph, bound: Bound, method: Method, deadline: Deadline) -> Result<Relaxation> {
     ensure!(!deadline.has_passed(), OUT_OF_TIME);
+    let jobs = graph.jobs.len();
+    ensure!(
+        jobs <= MAX_JOBS,
+        "the LP takes at most {MAX_JOBS} jobs, not {jobs}; fifo and primal-dual without a bound need no LP"
+    );
     let model = Model::new(graph, bound);
     let Delays { delays, cost } = match method {
         _ if model.resources.is_empty() => Delays { delays: vec![0.0; graph.jobs.len()], cost: 0.0 },

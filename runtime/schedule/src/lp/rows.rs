@@ -11,54 +11,68 @@ use crate::order;
 /// A violation below this is rounding. It is above the solver's own tolerance, so that no row is added twice.
 const TOLERANCE: f64 = 1e-6;
 
+/// How far from the solver's point towards a feasible one to look for violations, in turn. The solver's point swings
+/// widely, and rows that cut off a point near the feasible set are the lasting ones: this halves their number.
+const PULLS: [f64; 6] = [0.85, 0.85, 0.85, 0.7, 0.5, 0.0];
+
 pub(super) fn solve(model: &Model, graph: &Graph, deadline: Deadline) -> Result<Delays> {
     let mut problem = Problem::new(OptimizationDirection::Minimize);
     let variables: Vec<Variable> =
         model.weights.iter().map(|&weight| problem.add_var(weight, (0.0, f64::INFINITY))).collect();
-    for row in first_rows(model, graph) {
+    let (rows, mut feasible) = warm_start(model, &order::primal_dual(graph));
+    for row in rows {
         problem.add_constraint(row.terms(&variables), ComparisonOp::Ge, row.least);
     }
     if let Some(remaining) = deadline.remaining() {
         problem.set_time_limit(remaining);
     }
     let mut solution = optimum(problem.solve())?;
-    loop {
+    'round: loop {
         let delays: Vec<f64> = variables.iter().map(|&variable| solution.var_value(variable)).collect();
-        let mut rows: Vec<_> = model.resources.iter().filter_map(|bundles| most_violated(bundles, &delays)).collect();
-        rows.sort_by(|(a, _), (b, _)| b.total_cmp(a));
-        let mut added = false;
-        for (_, row) in rows {
-            // The rows before it have often mended it.
-            if row.violation(|job| solution.var_value(variables[job])) > TOLERANCE {
-                ensure!(!deadline.has_passed(), OUT_OF_TIME);
-                let outcome = solution.add_constraint(row.terms(&variables), ComparisonOp::Ge, row.least);
-                solution = optimum(outcome.map(|(outcome, _)| outcome))?;
-                added = true;
+        for pull in PULLS {
+            let probe: Vec<f64> = feasible.iter().zip(&delays).map(|(to, from)| from + pull * (to - from)).collect();
+            let mut rows: Vec<_> =
+                model.resources.iter().filter_map(|bundles| most_violated(bundles, &probe)).collect();
+            rows.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+            let mut added = false;
+            for (_, row) in rows {
+                // The rows before it have often mended it.
+                if row.violation(|job| solution.var_value(variables[job])) > TOLERANCE {
+                    ensure!(!deadline.has_passed(), OUT_OF_TIME);
+                    let outcome = solution.add_constraint(row.terms(&variables), ComparisonOp::Ge, row.least);
+                    solution = optimum(outcome.map(|(outcome, _)| outcome))?;
+                    added = true;
+                }
             }
+            if added {
+                continue 'round;
+            }
+            feasible = probe;
         }
-        if !added {
-            return Ok(Delays { delays, cost: solution.objective() });
-        }
+        return Ok(Delays { delays, cost: solution.objective() });
     }
 }
 
-/// One row for each prefix of the primal-dual order, on its busiest resource. These are close to the binding ones.
-fn first_rows(model: &Model, graph: &Graph) -> Vec<Row> {
-    let mut bundles_of = vec![Vec::new(); graph.jobs.len()];
+/// From a good order of jobs: a row for each prefix, on the busiest resource that its last job uses, and the delays
+/// that come of running each resource in that order, which satisfy every row.
+fn warm_start(model: &Model, jobs: &[usize]) -> (Vec<Row>, Vec<f64>) {
+    let mut bundles_of = vec![Vec::new(); jobs.len()];
     for (resource, bundles) in model.resources.iter().enumerate() {
         bundles.iter().for_each(|bundle| bundles_of[bundle.job].push((resource, bundle)));
     }
-    let mut prefixes = vec![(0.0, Vec::new()); model.resources.len()];
-    let mut rows = Vec::new();
-    for job in order::primal_dual(graph) {
+    let mut prefixes = vec![(0.0_f64, Vec::new()); model.resources.len()];
+    let (mut rows, mut delays) = (Vec::new(), vec![0.0_f64; jobs.len()]);
+    for &job in jobs {
         for &(resource, bundle) in &bundles_of[job] {
-            prefixes[resource].0 += bundle.time;
-            prefixes[resource].1.push(bundle);
+            let (end, set) = &mut prefixes[resource];
+            *end = end.max(bundle.head) + bundle.time;
+            set.push(bundle);
+            delays[job] = delays[job].max(*end - bundle.time / 2.0 - bundle.midpoint);
         }
         let used = bundles_of[job].iter().map(|&(resource, _)| &prefixes[resource]);
         rows.extend(used.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, set)| Row::new(set.clone())));
     }
-    rows
+    (rows, delays)
 }
 
 /// The most violated set is a prefix, in order of midpoint, of the bundles that have at least some head.
