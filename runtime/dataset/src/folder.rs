@@ -52,6 +52,11 @@ impl Dataset {
         &self.manifest.segments
     }
 
+    /// Whether every segment's file is there, with the right length. Loading finds any other damage.
+    pub fn has_all_segments(&self) -> bool {
+        self.segments().iter().all(|info| holds(&self.path, info))
+    }
+
     pub fn load(&self, info: &SegmentInfo, needs: Needs) -> Result<Segment> {
         load(&self.path, info, needs)
     }
@@ -100,7 +105,7 @@ impl Writer {
 
     /// Whether a segment's file is there, with the right length.
     pub fn holds(&self, info: &SegmentInfo) -> bool {
-        fs::metadata(self.path.join(&info.file)).is_ok_and(|metadata| metadata.len() == info.bytes)
+        holds(&self.path, info)
     }
 
     /// See [`write_segment`].
@@ -140,6 +145,10 @@ pub fn write_segment(folder: &Path, history: Forest<'_>, projects: &[u32], trees
     let (bytes, info) = segment::encode(history, projects, trees)?;
     write_atomically(folder, &info.file, &bytes)?;
     Ok(info)
+}
+
+fn holds(folder: &Path, info: &SegmentInfo) -> bool {
+    fs::metadata(folder.join(&info.file)).is_ok_and(|metadata| metadata.len() == info.bytes)
 }
 
 fn load(folder: &Path, info: &SegmentInfo, needs: Needs) -> Result<Segment> {

@@ -25,8 +25,18 @@ pub use statistics::{NodeCounts, Statistics};
 /// The version of the format that this crate writes, and the newest that it reads.
 pub const FORMAT: u32 = 1;
 
+/// The error for a dataset that a later boa-fuse wrote. Unlike a damaged one, it should not be replaced.
+#[derive(Debug)]
+pub struct NewerFormat(pub u32);
+
+impl std::fmt::Display for NewerFormat {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "it has format {}, and this boa-fuse reads only up to format {FORMAT}", self.0)
+    }
+}
+
 fn check_format(format: u32) -> anyhow::Result<()> {
-    anyhow::ensure!(format <= FORMAT, "it has format {format}, and this boa-fuse reads only up to format {FORMAT}");
+    anyhow::ensure!(format <= FORMAT, NewerFormat(format));
     anyhow::ensure!(format > 0, "it is damaged: there is no format 0");
     Ok(())
 }
