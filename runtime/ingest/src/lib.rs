@@ -1,1 +1,126 @@
+//! Turns git repositories and source folders into a dataset, and keeps it up to date.
+//!
+//! ```text
+//! sources --list--> repositories --git | folder--> History --parse--> trees --project--> forests --store--> segments
+//! ```
+//!
+//! [`ingest`] does it all. A cluster calls [`list`], then [`ingest_one`] anywhere, then [`commit`].
+//!
+//! Nothing in a mined repository or its configuration is executed, and nothing is fetched into one.
 
+mod crew;
+mod earlier;
+mod folder;
+mod git;
+mod history;
+mod info;
+mod metadata;
+mod mine;
+mod parse;
+mod pin;
+mod project;
+mod remote;
+mod selection;
+mod source;
+mod store;
+mod summary;
+mod text;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use boa_fuse_dataset::{Needs, SegmentInfo, Writer};
+
+use crew::Crew;
+use earlier::Shelf;
+pub use info::{Info, ProjectSummary, info};
+use mine::Miner;
+pub use pin::{Pin, Pins, pins};
+pub use selection::Selection;
+pub use source::{Listing, Repository, Source, list};
+use store::Store;
+pub use summary::{Failure, Gap, Progress, Summary};
+
+pub struct Options {
+    pub selection: Selection,
+    /// What must be parsed. A project that the dataset holds more deeply stays so.
+    pub needs: Needs,
+    pub workers: usize,
+    /// Where the clones of URLs are kept.
+    pub clones: PathBuf,
+    /// The very commits to mine, by project id. They take the place of `rev`, `until` and `all_branches`.
+    pub pins: Pins,
+    /// Called often, from any thread.
+    pub progress: Box<dyn Fn(Progress) + Send + Sync>,
+}
+
+impl Options {
+    /// Options for a full ingest on all cores.
+    pub fn new(clones: impl Into<PathBuf>) -> Self {
+        Options {
+            selection: Selection::default(),
+            needs: Needs::ALL,
+            workers: std::thread::available_parallelism().map_or(1, usize::from),
+            clones: clones.into(),
+            pins: Pins::new(),
+            progress: Box::new(|_| ()),
+        }
+    }
+}
+
+/// Repositories are read this many at a time, which bounds the small ones that wait in memory to be packed.
+const WAVE: usize = 512;
+
+/// Brings the dataset at `out` up to date with exactly these sources.
+///
+/// A repository that cannot be read is left out, and named in the summary. If none can be, the dataset stays as it was.
+pub fn ingest(sources: &[Source], out: &Path, options: &Options) -> Result<Summary> {
+    let Listing { repositories, notes } = list(sources, &options.selection)?;
+    Crew::run(options.workers, |crew| {
+        let writer = Writer::open(out)?;
+        let miner = Miner::new(options, crew, out, repositories.len())?;
+        let shelf = Shelf::open(&writer)?;
+        let (mut store, mut failures) = (Store::new(&writer, &shelf), Vec::new());
+        for wave in repositories.chunks(WAVE) {
+            let outcomes = crew.map(wave, Default::default, |loaded, repository| {
+                match miner.mine(repository, shelf.find(&repository.id), loaded) {
+                    Ok(mined) => store.write_if_large(mined).map(Ok),
+                    Err(error) => Ok(Err(Failure { name: repository.name.clone(), cause: format!("{error:#}") })),
+                }
+            })?;
+            for (repository, outcome) in wave.iter().zip(outcomes.into_results()) {
+                match outcome {
+                    Ok(outcome) => store.add(&repository.id, outcome)?,
+                    Err(failure) => failures.push(failure),
+                }
+            }
+        }
+        if failures.len() == repositories.len() {
+            bail!(failures.iter().map(Failure::to_string).collect::<Vec<_>>().join("\n"));
+        }
+        let summary = store.commit()?;
+        writer.finish()?;
+        let Progress { commits_read, files_parsed, .. } = miner.progress();
+        Ok(Summary { commits_read, files_parsed, failures, notes, ..summary })
+    })
+}
+
+/// Mines one repository of a [`Listing`] into a segment file in `folder`, and gives its record for [`commit`].
+pub fn ingest_one(repository: &Repository, folder: &Path, options: &Options) -> Result<SegmentInfo> {
+    Crew::run(options.workers, |crew| {
+        let mined = Miner::new(options, crew, folder, 1)?.mine(repository, None, &mut Default::default())?;
+        store::write(folder, mined.as_slice())
+    })
+}
+
+/// Makes the writer's dataset hold exactly the projects of these records, whose files must be in its folder.
+pub fn commit(writer: Writer, records: Vec<SegmentInfo>) -> Result<Summary> {
+    Crew::run(1, |_| {
+        let shelf = Shelf::of(&writer, records)?;
+        let mut store = Store::new(&writer, &shelf);
+        shelf.ids().try_for_each(|id| store.add(id, store::Outcome::Unchanged))?;
+        let summary = store.commit()?;
+        writer.finish()?;
+        Ok(summary)
+    })
+}

@@ -1,0 +1,132 @@
+//! What earlier ingests left in a dataset's folder, whether they ended or were interrupted.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+
+use anyhow::{Context, Result, ensure};
+use boa_fuse_dataset::{Level, Manifest, Needs, ProjectInfo, Segment, SegmentInfo, Writer};
+use serde::{Deserialize, Serialize};
+
+/// Lists the segments written since the last commit, one a line. Committing them would pass a part off as the whole.
+const JOURNAL: &str = "boa-fuse-ingest.journal";
+
+/// How a project was ingested. The manifest keeps this beside it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct State {
+    /// Another version of boa-fuse may make other trees of the same files.
+    version: String,
+    /// A digest of all that the project was made from.
+    pub stamp: u64,
+    /// A digest of all that a revision was made from, besides its commit.
+    pub recipe: u64,
+    pub parsed: Level,
+    /// A bit for each field of `Project` that the sources did not give.
+    pub lacks: u64,
+    pub is_shallow: bool,
+    /// How many objects were missing.
+    pub missing: usize,
+}
+
+impl State {
+    pub fn new(parsed: Level) -> Self {
+        State { version: env!("CARGO_PKG_VERSION").into(), parsed, ..State::default() }
+    }
+
+    pub fn lacking(self, lacks: u64) -> Self {
+        State { lacks, ..self }
+    }
+
+    /// `None` for a project that was not made here.
+    pub fn of(project: &ProjectInfo) -> Option<State> {
+        State::deserialize(&project.source).ok()
+    }
+}
+
+pub struct Shelf<'a> {
+    writer: &'a Writer,
+    /// The last manifest, without its segments.
+    pub manifest: Manifest,
+    pub segments: Vec<SegmentInfo>,
+    /// Whether the segments are just those of the last manifest.
+    pub is_committed: bool,
+    /// The segment that has the latest version of each project, and its position there.
+    places: HashMap<String, (usize, usize)>,
+}
+
+/// A project as an earlier ingest left it.
+pub struct Earlier<'a> {
+    writer: &'a Writer,
+    segment: &'a SegmentInfo,
+    pub position: usize,
+    pub state: State,
+}
+
+impl<'a> Shelf<'a> {
+    pub fn open(writer: &'a Writer) -> Result<Self> {
+        let manifest = writer.manifest()?;
+        let journal = fs::read(writer.path().join(JOURNAL)).unwrap_or_default();
+        let is_committed = manifest.is_some() && journal.is_empty();
+        let mut manifest = manifest.unwrap_or_default();
+        let mut segments = std::mem::take(&mut manifest.segments);
+        // A line that an interruption cut short does not parse.
+        segments.extend(journal.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()));
+        segments.retain(|segment| writer.holds(segment));
+        Ok(Shelf { manifest, is_committed, ..Shelf::of(writer, segments)? })
+    }
+
+    pub fn of(writer: &'a Writer, segments: Vec<SegmentInfo>) -> Result<Self> {
+        let mut places = HashMap::new();
+        for (index, segment) in segments.iter().enumerate() {
+            ensure!(writer.holds(segment), "{} is not in {}", segment.file, writer.path().display());
+            let ids = segment.projects.iter().map(|project| project.id.clone());
+            places.extend(ids.enumerate().map(|(position, id)| (id, (index, position))));
+        }
+        Ok(Shelf { writer, manifest: Manifest::default(), segments, is_committed: false, places })
+    }
+
+    pub fn find(&self, id: &str) -> Option<Earlier<'_>> {
+        let (segment, position) = self.place(id)?;
+        let segment = &self.segments[segment];
+        let state =
+            State::of(&segment.projects[position]).filter(|state| state.version == env!("CARGO_PKG_VERSION"))?;
+        Some(Earlier { writer: self.writer, segment, position, state })
+    }
+
+    pub fn place(&self, id: &str) -> Option<(usize, usize)> {
+        self.places.get(id).copied()
+    }
+
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.places.keys().map(String::as_str)
+    }
+}
+
+/// Notes a new segment, so that an ingest that is interrupted need not make it again.
+pub fn note(writer: &Writer, segment: &SegmentInfo) -> Result<()> {
+    let (path, line) = (writer.path().join(JOURNAL), format!("\n{}", serde_json::to_string(segment)?));
+    let append = || File::options().append(true).create(true).open(&path)?.write_all(line.as_bytes());
+    append().with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub fn forget_notes(writer: &Writer) -> Result<()> {
+    let path = writer.path().join(JOURNAL);
+    match fs::remove_file(&path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        result => result.with_context(|| format!("cannot remove {}", path.display())),
+    }
+}
+
+/// The segment that a thread loaded last. Small projects that follow each other are often in the same one.
+#[derive(Default)]
+pub struct Loaded(Option<(String, Segment)>);
+
+impl Loaded {
+    pub fn load(&mut self, earlier: &Earlier<'_>) -> Result<&Segment> {
+        let loaded = match self.0.take().filter(|(file, _)| *file == earlier.segment.file) {
+            Some(loaded) => loaded,
+            None => (earlier.segment.file.clone(), earlier.writer.load(earlier.segment, Needs::ALL)?),
+        };
+        Ok(&self.0.insert(loaded).1)
+    }
+}
