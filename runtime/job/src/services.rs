@@ -142,7 +142,7 @@ pub(crate) fn ask<T>(request: &Request<'_>, mut read: impl FnMut(Answer<'_>) -> 
     result.unwrap_or_else(|| fail!("the host did not answer a built-in"))
 }
 
-pub fn number(request: &Request<'_>) -> Result<i64> {
+pub(crate) fn number(request: &Request<'_>) -> Result<i64> {
     ask(request, |answer| if let Answer::Number(number) = answer { Some(number) } else { None })
 }
 

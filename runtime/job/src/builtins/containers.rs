@@ -56,6 +56,16 @@ pub fn sort(list: &List) -> List {
     sorted
 }
 
+/// A sorted copy. Older programs name a comparison, which Boa never used.
+///
+/// Boa: `sort(array of int, string): array of int`
+/// Boa: `sort(array of float, string): array of float`
+/// Boa: `sort(array of string, string): array of string`
+/// Boa: `sort(array of time, string): array of time`
+pub fn sort_with_comparison(list: &List, _: &str) -> List {
+    sort(list)
+}
+
 /// Whether the map has the key.
 ///
 /// Boa: `haskey(map[K] of V, K): bool`

@@ -40,8 +40,23 @@
 //!
 //! [`Value::object`]: crate::Value::object
 
+pub mod aliases;
+pub mod casts;
+pub mod checks;
 pub mod containers;
+pub mod display;
+pub mod files;
 pub mod float_text;
-
+pub mod format;
 pub mod graph;
+pub mod history;
+pub mod literals;
+pub mod math;
+pub mod metrics;
+pub mod modifiers;
 pub mod normal;
+pub mod parsing;
+pub mod pretty;
+pub mod regex;
+pub mod strings;
+pub mod time;

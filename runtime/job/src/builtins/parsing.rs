@@ -1,0 +1,65 @@
+//! Source text as nodes, and the language that it is read in.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+
+use crate::abi::Text;
+use crate::forest::Builder;
+use crate::schema::FileKind;
+use crate::services::{self, Answer, Request, Syntax};
+use crate::{Kind, Node, Program, Result};
+
+#[derive(Default)]
+struct Language(Cell<Option<Kind>>);
+
+/// What the program has parsed. Nodes last until the project ends, so the same text is not kept twice.
+#[derive(Default)]
+struct Parsed(RefCell<HashMap<(Syntax, String), Node>>);
+
+/// The language of `parse`, `parseexpression` and `prettyprint`. Each project starts with `SOURCE_JAVA_JLS8`.
+///
+/// Boa: `getlang(): FileKind` (Stateful)
+pub fn getlang(program: &Program) -> Kind {
+    program.state::<Language>().0.get().unwrap_or(FileKind::SOURCE_JAVA_JLS8)
+}
+
+/// Sets the language: Python for a `SOURCE_PY` kind, and Java for any other.
+///
+/// Boa: `setlang(FileKind)` (Stateful)
+pub fn setlang(program: &Program, kind: Kind) {
+    program.state::<Language>().0.set(Some(kind));
+}
+
+fn is_python(program: &Program) -> bool {
+    super::files::iskind("SOURCE_PY", getlang(program))
+}
+
+/// The syntax tree of a source file. It is empty if the text is not valid.
+///
+/// Boa: `parse(string): ASTRoot` (Stateful)
+pub fn parse(program: &Program, source: &str) -> Result<Node> {
+    parse_as(program, source, if is_python(program) { Syntax::PythonFile } else { Syntax::JavaFile })
+}
+
+/// The syntax tree of an expression. Its kind is `OTHER` if the text is not valid.
+///
+/// Boa: `parseexpression(string): Expression` (Stateful)
+pub fn parseexpression(program: &Program, source: &str) -> Result<Node> {
+    parse_as(program, source, if is_python(program) { Syntax::PythonExpression } else { Syntax::JavaExpression })
+}
+
+fn parse_as(program: &Program, source: &str, syntax: Syntax) -> Result<Node> {
+    let (parsed, key) = (program.state::<Parsed>(), (syntax, source.to_owned()));
+    if let Some(node) = parsed.0.borrow().get(&key) {
+        return Ok(*node);
+    }
+    program.work(source.len())?;
+    let node = services::ask(&Request::Parse { source: Text::new(source), syntax }, |answer| {
+        let Answer::Tree { forest, root } = answer else { return None };
+        let mut builder = Builder::default();
+        let root = builder.copy(forest.get().node(root));
+        Some(program.keep(builder, root))
+    })?;
+    parsed.0.borrow_mut().insert(key, node);
+    Ok(node)
+}
