@@ -30,7 +30,13 @@ pub(crate) fn branch_and_bound(graph: &Graph, best: &mut Vec<f64>, nodes: u64, d
     let mut dead_ends = DeadEnds { tasks: graph.tasks.len(), counts: vec![0; graph.tasks.len().pow(2)] };
     // Each open node is a length to cut `fixed` back to, and the pairs to add.
     let mut open: Vec<(usize, Vec<Pair>)> = vec![(0, Vec::new())];
-    for _ in 0..nodes {
+    let mut restart = 100;
+    for node in 0..nodes {
+        // Starting again puts the pairs that have proved troublesome at the top, which repays the work lost.
+        if node == restart && !open.is_empty() {
+            restart *= 4;
+            open = vec![(0, Vec::new())];
+        }
         let Some((depth, pairs)) = open.pop() else { break };
         if deadline.has_passed() {
             return false;

@@ -13,7 +13,7 @@ use crate::pack::Packer;
 use crate::{Algorithm, Options, order};
 
 /// The default budget is as many moves as book this many processors and ports in a pass, within the two caps.
-const BOOKINGS: u64 = 12_000_000;
+const BOOKINGS: u64 = 14_000_000;
 const MOVES_PER_TASK: u64 = 1_000;
 const MOST_MOVES: u64 = 60_000;
 /// How long a move may take for each task, so that one is not begun just before a deadline.
@@ -97,18 +97,7 @@ impl Search<'_> {
             let acceptable = state_cost - temperature * (1.0 - random.f64()).ln();
 
             let mut keys = state.clone();
-            let size = mean_time * SHIFTS.0 * (SHIFTS.1 / SHIFTS.0).powf(random.f64());
-            let shift = if random.bool() { size } else { -size };
-            let job = jobs[random.u32(..jobs.len() as u32) as usize];
-            match random.u32(..10) {
-                0..5 => gather_job(graph, job, &mut keys, shift),
-                5..8 => keys[job.tasks()].iter_mut().for_each(|key| *key += shift),
-                _ => {
-                    let task = job.maps.start + random.u32(..job.tasks().len() as u32) as usize;
-                    shift_task(graph, job, task, &mut keys, shift);
-                }
-            }
-
+            disturb(graph, jobs[random.u32(..jobs.len() as u32) as usize], &mut keys, mean_time, &mut random);
             let mut starts = self.packer.early(&keys);
             let mut cost = self.consider(&starts);
             if cost > acceptable && cost <= acceptable + NEAR_MISS * heat {
@@ -134,6 +123,25 @@ impl Search<'_> {
             self.best_cost = cost;
         }
         cost
+    }
+}
+
+/// One move. The keys stay in an order that respects precedence.
+fn disturb(graph: &Graph, job: &GraphJob, keys: &mut [f64], mean_time: f64, random: &mut Rng) {
+    let size = mean_time * SHIFTS.0 * (SHIFTS.1 / SHIFTS.0).powf(random.f64());
+    let shift = if random.bool() { size } else { -size };
+    let any_task = |random: &mut Rng| job.maps.start + random.u32(..job.tasks().len() as u32) as usize;
+    match random.u32(..10) {
+        0 => shift_task(graph, job, any_task(random), keys, shift),
+        1..3 => keys[job.tasks()].iter_mut().for_each(|key| *key += shift),
+        3..5 => gather_job(graph, job, keys, shift),
+        _ => {
+            // Gathering always gives a job's own tasks the same order, so half of all moves also stir that.
+            gather_job(graph, job, keys, shift);
+            for _ in 0..job.transfers().len().div_ceil(3).clamp(3, 12) {
+                shift_task(graph, job, any_task(random), keys, mean_time * (3.0 * random.f64() - 1.5));
+            }
+        }
     }
 }
 

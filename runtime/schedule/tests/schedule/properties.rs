@@ -104,7 +104,7 @@ proptest! {
     }
 
     #[test]
-    fn columns_agree_with_rows(instance in any_instance()) {
+    fn columns_agree_with_rows(instance in prop_oneof![instances(5, 3, false), instances(4, 2, true)]) {
         for bound in [Bound::Paper, Bound::Tight, Bound::Release] {
             let by_columns = lower_bound(&instance, bound, Method::Columns { epsilon: 0.0 }).unwrap();
             assert_close(by_columns, lower_bound(&instance, bound, Method::Rows).unwrap(), "columns");

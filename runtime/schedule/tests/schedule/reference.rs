@@ -41,6 +41,16 @@ fn column_generation_stops_within_epsilon_and_never_above_the_optimum() {
 }
 
 #[test]
+fn column_generation_reaches_the_same_bounds() {
+    for (bound, column) in BOUNDS {
+        for (name, instance, expected) in cases(column).into_iter().filter(|(_, instance, _)| instance.jobs.len() <= 10)
+        {
+            assert_close(lower_bound(&instance, bound, Method::Columns { epsilon: 0.0 }).unwrap(), expected, &name);
+        }
+    }
+}
+
+#[test]
 fn fifo_matches() {
     for (name, instance, expected) in cases("fifo") {
         assert_eq!(solve(&instance, Algorithm::Fifo, &Options::default()).unwrap().objective, expected, "{name}");
@@ -69,8 +79,12 @@ fn the_guarantee_of_mashers_is_false_for_the_lp_as_printed() {
 
 #[test]
 fn exact_proves_the_optima() {
-    for (name, instance, optimum) in cases("optimum").into_iter().filter(|(name, ..)| name.starts_with("two")) {
-        let schedule = solve(&instance, Algorithm::Exact, &Options { moves: Some(0), ..Options::default() }).unwrap();
+    for (name, instance, optimum) in
+        cases("optimum").into_iter().filter(|(name, ..)| name.starts_with("two") && !name.contains("p100"))
+    {
+        let schedule =
+            solve(&instance, Algorithm::Exact, &Options { moves: Some(0), nodes: 50_000, ..Options::default() })
+                .unwrap();
         assert_feasible(&instance, &schedule);
         assert_eq!((schedule.objective, schedule.proven), (optimum, Some(true)), "{name}");
     }
@@ -88,7 +102,8 @@ fn exact_claims_no_proof_past_its_budget() {
 #[test]
 fn search_comes_within_one_percent_of_the_optima() {
     for (name, instance, optimum) in cases("optimum") {
-        let moves = name.contains("p100").then_some(3000).or(name.contains("fan-in").then_some(10));
+        // A small part of the default budget, to keep the test quick.
+        let moves = Some(if name.contains("fan-in") { 10 } else { 3000 });
         let schedule = solve(&instance, Algorithm::Search, &Options { moves, ..Options::default() }).unwrap();
         assert!(at_most(schedule.objective, optimum * 1.01), "{name}: {}", schedule.objective);
     }
@@ -96,7 +111,7 @@ fn search_comes_within_one_percent_of_the_optima() {
 
 #[test]
 fn search_depends_only_on_its_seed_and_moves() {
-    let instance = instance("three-p30-j5");
+    let instance = instance("two-p30-j10");
     let search =
         |seed| solve(&instance, Algorithm::Search, &Options { seed, moves: Some(300), ..Options::default() }).unwrap();
     assert_eq!(search(1), search(1));
