@@ -29,7 +29,7 @@ enums! {
     /// What a revision did to a file.
     ChangeKind {
         UNKNOWN = 0, ADDED = 1, DELETED | REMOVED = 2, MODIFIED | CHANGED = 3, RENAMED = 4, MOVED = 5, COPIED = 6,
-        MERGED = 7, UNCHANGED = 8, UNMAPPED = 9,
+        MERGED = 7, UNCHANGED = 8, UNMAPPED = 9, IMPACTED,
     }
     /// What a declaration declares, or the position in which a type is named.
     TypeKind {
@@ -102,5 +102,9 @@ enums! {
     IssueStatus {
         OTHER_STATUS = 0, NEW = 1, OPEN = 2, ON_HOLD = 3, RESOLVED = 4, DUPLICATE = 5, INVALID = 6, WONT_FIX = 7,
         CLOSED = 8, FIXED = 9, NOT_APPLICABLE = 10, NOT_REPRODUCIBLE = 11, EXTERNAL = 12, ANSWERED = 13,
+    }
+    /// What a cell of a notebook holds.
+    CellKind {
+        OTHER, CODE, MARKDOWN, RAW,
     }
 }

@@ -85,6 +85,8 @@ nodes! {
         document: child Node(Document) = 5,
         names: many Text = 3,
         key: one Int = 4,
+        change: one Enum(ChangeKind) = 0,
+        cells: children Node(Cell) = 0,
     }
     /// A package or module.
     Namespace {
@@ -98,6 +100,7 @@ nodes! {
         name: one Text = 1,
         key: one Int = 10,
         imports: many Text = 12,
+        change: one Enum(ChangeKind) = 0,
     }
     /// A class or another type that a file declares.
     Declaration {
@@ -115,6 +118,7 @@ nodes! {
         fully_qualified_name: one Text = 14,
         declaring_type: one Int = 15,
         permits: children Node(Type) = 0,
+        change: one Enum(ChangeKind) = 0,
     }
     /// A type, as the source names it.
     Type {
@@ -126,6 +130,7 @@ nodes! {
         declaration_file: one Int = 8,
         declaration: one Int = 9,
         key: one Int = 10,
+        change: one Enum(ChangeKind) = 0,
     }
     /// A method, function, constructor or initializer.
     Method {
@@ -140,6 +145,7 @@ nodes! {
         comments: many Node(Comment) = 8,
         key: one Int = 12,
         declaring_type: one Int = 13,
+        change: one Enum(ChangeKind) = 0,
     }
     /// A field, parameter or local variable.
     Variable {
@@ -153,6 +159,8 @@ nodes! {
         key: one Int = 9,
         declaring_type: one Int = 10,
         dollar_sign: one Bool = 12,
+        change: one Enum(ChangeKind) = 0,
+        id: one Int = 0,
     }
     /// A statement.
     Statement {
@@ -171,6 +179,8 @@ nodes! {
         key: one Int = 12,
         names: many Text = 16,
         is_arrow: one Bool = 0,
+        change: one Enum(ChangeKind) = 0,
+        id: one Int = 0,
     }
     /// An expression.
     Expression {
@@ -199,6 +209,8 @@ nodes! {
         dollar_sign: one Bool = 24,
         is_static: one Bool = 27,
         has_from: one Bool = 28,
+        change: one Enum(ChangeKind) = 0,
+        id: one Int = 0,
     }
     /// A modifier or annotation.
     Modifier {
@@ -210,6 +222,7 @@ nodes! {
         other: one Text = 6,
         key: one Int = 10,
         scope: one Enum(Scope) = 11,
+        change: one Enum(ChangeKind) = 0,
     }
     /// A comment.
     Comment {
@@ -217,6 +230,7 @@ nodes! {
         value: one Text = 2,
         position: one Node(PositionInfo) = 3,
         key: one Int = 7,
+        change: one Enum(ChangeKind) = 0,
     }
     /// Where a comment stands in its file.
     PositionInfo {
@@ -327,5 +341,18 @@ nodes! {
         old_value: one Text = 5,
         new_value: one Text = 6,
         description: one Text = 7,
+    }
+    /// A cell of a notebook.
+    Cell {
+        namespaces: children Node(Namespace) = 0,
+        cell_kind: one Enum(CellKind) = 0,
+        cell_id: one Int = 0,
+        execution_count: one Int = 0,
+        parse_error: one Bool = 0,
+        markdown_text: one Text = 0,
+        output_type: one Text = 0,
+        error_name: one Text = 0,
+        error_value: one Text = 0,
+        traceback: one Text = 0,
     }
 }
