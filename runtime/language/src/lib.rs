@@ -2,24 +2,29 @@
 //!
 //! A [`Parser`] adds every tree to one forest, so the versions of a file share what they have in common.
 
+mod front_end;
 mod java;
+mod python;
 
 use boa_fuse_job::forest::{Builder, Columns, Forest, MAX_DEPTH};
 use boa_fuse_job::schema::{ASTRoot, FileKind, Kind, NodeType};
+
+use front_end::Result;
 
 /// The stack that a thread needs to parse the deepest source that is accepted.
 pub const STACK_BYTES: usize = 256 << 20;
 
 /// The largest file that is parsed. A larger one is an error file.
-pub const MAX_SOURCE_BYTES: usize = 64 << 20;
+pub const MAX_SOURCE_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Language {
     Java,
+    Python,
 }
 
 impl Language {
-    pub const ALL: &[Language] = &[Language::Java];
+    pub const ALL: &[Language] = &[Language::Java, Language::Python];
 
     /// The language of a file, by the ending of its name in any letter case.
     pub fn of(path: &str) -> Option<Language> {
@@ -31,6 +36,7 @@ impl Language {
     pub fn name(self) -> &'static str {
         match self {
             Language::Java => "Java",
+            Language::Python => "Python",
         }
     }
 
@@ -38,12 +44,14 @@ impl Language {
     pub fn error_kind(self) -> Kind {
         match self {
             Language::Java => FileKind::SOURCE_JAVA_ERROR,
+            Language::Python => FileKind::SOURCE_PY_ERROR,
         }
     }
 
     fn ending(self) -> &'static str {
         match self {
             Language::Java => "java",
+            Language::Python => "py",
         }
     }
 }
@@ -65,6 +73,7 @@ pub struct Parser {
     /// For each node, the number of nodes on its longest path down.
     heights: Vec<u32>,
     java: java::Memory,
+    python: python::Memory,
 }
 
 impl Parser {
@@ -76,6 +85,7 @@ impl Parser {
             let namespace;
             (kind, namespace) = match language {
                 Language::Java => java::parse(&text, &mut parser.builder, &mut parser.java),
+                Language::Python => python::parse(&text, &mut parser.builder, &mut parser.python),
             }?;
             let root = parser.builder.open();
             parser.builder.edge(ASTRoot::namespaces, namespace);
@@ -121,13 +131,4 @@ impl Parser {
         }
         self.heights[node as usize] as usize
     }
-}
-
-/// The source breaks its grammar or a limit. A dataset records no more than that.
-struct Rejected;
-
-type Result<T = ()> = std::result::Result<T, Rejected>;
-
-fn require(condition: bool) -> Result {
-    if condition { Ok(()) } else { Err(Rejected) }
 }

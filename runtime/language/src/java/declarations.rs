@@ -6,7 +6,7 @@ use boa_fuse_job::schema::{Declaration, Expression, ExpressionKind, Kind, NodeTy
 use super::Parser;
 use super::members::{Member, Owner};
 use super::modifiers::Modifiers;
-use crate::{Rejected, Result, require};
+use crate::front_end::{FrontEnd, Rejected, Result, require};
 
 /// Each nested type repeats the names around it, so without a limit their text could grow quadratically.
 const MAX_QUALIFIED_NAME_BYTES: usize = 4096;

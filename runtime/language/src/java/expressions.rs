@@ -5,7 +5,7 @@ use boa_fuse_job::schema::FileKind::{SOURCE_JAVA_JLS8, SOURCE_JAVA_JLS11, SOURCE
 use boa_fuse_job::schema::{Expression, Kind, NodeType, TypeKind, Variable};
 
 use super::Parser;
-use crate::{Result, require};
+use crate::front_end::{FrontEnd, Result, assignment_kind, require};
 
 #[derive(Clone, Copy, PartialEq)]
 struct Operator {
@@ -16,18 +16,6 @@ struct Operator {
 }
 
 impl Parser<'_> {
-    pub(super) fn expression_node(&mut self, kind: Kind, fields: impl FnOnce(&mut Self) -> Result) -> Result<u32> {
-        self.node(NodeType::Expression, kind, fields)
-    }
-
-    /// An expression whose first operand is already parsed.
-    pub(super) fn around(&mut self, first: u32, kind: Kind, rest: impl FnOnce(&mut Self) -> Result) -> Result<u32> {
-        self.expression_node(kind, |parser| {
-            parser.builder.edge(Expression::expressions, first);
-            rest(parser)
-        })
-    }
-
     pub(super) fn expression(&mut self) -> Result<u32> {
         self.nested(|parser| {
             if parser.tokens.at_lambda() {
@@ -186,22 +174,4 @@ impl Parser<'_> {
             self.needs(SOURCE_JAVA_JLS22);
         }
     }
-}
-
-pub(super) fn assignment_kind(operator: &str) -> Option<Kind> {
-    Some(match operator {
-        "=" => ASSIGN,
-        "+=" => ASSIGN_ADD,
-        "-=" => ASSIGN_SUB,
-        "*=" => ASSIGN_MULT,
-        "/=" => ASSIGN_DIV,
-        "%=" => ASSIGN_MOD,
-        "^=" => ASSIGN_BITXOR,
-        "&=" => ASSIGN_BITAND,
-        "|=" => ASSIGN_BITOR,
-        "<<=" => ASSIGN_LSHIFT,
-        ">>=" => ASSIGN_RSHIFT,
-        ">>>=" => ASSIGN_UNSIGNEDRSHIFT,
-        _ => return None,
-    })
 }

@@ -5,7 +5,7 @@ use boa_fuse_job::schema::{Kind, Method, NodeType, Statement, StatementKind, Typ
 
 use super::Parser;
 use super::modifiers::Modifiers;
-use crate::{Result, require};
+use crate::front_end::{FrontEnd, Result, require};
 
 /// The type whose members are being parsed. The kind is `OTHER` for the top level of a file.
 pub(super) struct Owner<'a> {

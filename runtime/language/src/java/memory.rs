@@ -7,7 +7,7 @@ use boa_fuse_job::schema::{FileKind, Kind};
 
 use super::Parser;
 use super::members::{Member, Owner};
-use crate::Result;
+use crate::front_end::Result;
 
 /// How much text is kept from one file to the next. Searches slow down as it grows.
 const CAPACITY_BYTES: usize = 1 << 20;

@@ -4,8 +4,7 @@
 //! A history holds each method many times over. With no tree in between, the parser can step over a member whose
 //! text it has met before without even splitting it into tokens: see [`Memory`].
 //!
-//! A rule is a method of [`Parser`]. It starts at its construct's first token and consumes the last. It returns the
-//! construct's node, or else adds fields to the node that its caller has open.
+//! A rule is a method of [`Parser`]. It starts at its construct's first token and consumes the last.
 
 mod declarations;
 mod expressions;
@@ -22,10 +21,10 @@ mod tokens;
 mod types;
 mod unit;
 
-use boa_fuse_job::forest::{Builder, MAX_DEPTH};
-use boa_fuse_job::schema::{FileKind, Kind, NodeType, Role};
+use boa_fuse_job::forest::Builder;
+use boa_fuse_job::schema::{FileKind, Kind};
 
-use crate::{Result, require};
+use crate::front_end::{FrontEnd, Result, require};
 pub(crate) use memory::Memory;
 use source::Source;
 use tokens::Tokens;
@@ -62,42 +61,24 @@ struct Parser<'a> {
     memory: &'a mut Memory,
     /// The `FileKind` that the constructs so far need.
     level: Kind,
-    /// How many recursive rules are under way.
     depth: usize,
     in_switch_expression: bool,
+}
+
+impl FrontEnd for Parser<'_> {
+    fn builder(&mut self) -> &mut Builder {
+        self.builder
+    }
+
+    fn depth(&mut self) -> &mut usize {
+        &mut self.depth
+    }
 }
 
 impl Parser<'_> {
     /// Notes that the file needs a level. The schema lists the levels in rising order.
     fn needs(&mut self, level: Kind) {
         self.level = self.level.max(level);
-    }
-
-    /// Runs a rule that can reach itself. Every cycle of rules goes through here, which bounds the stack.
-    fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        require(self.depth < MAX_DEPTH)?;
-        self.depth += 1;
-        let result = rule(self);
-        self.depth -= 1;
-        result
-    }
-
-    /// Makes a node from the fields that a rule adds.
-    fn node(&mut self, ty: NodeType, kind: Kind, fields: impl FnOnce(&mut Self) -> Result) -> Result<u32> {
-        let open = self.builder.open();
-        fields(self)?;
-        Ok(self.builder.close(open, ty, kind))
-    }
-
-    /// Adds a rule's node to a field of the open node.
-    fn add(&mut self, role: Role, rule: impl FnOnce(&mut Self) -> Result<u32>) -> Result {
-        let node = rule(self)?;
-        self.builder.edge(role, node);
-        Ok(())
-    }
-
-    fn add_all(&mut self, role: Role, nodes: &[u32]) {
-        nodes.iter().for_each(|node| self.builder.edge(role, *node));
     }
 
     /// One or more items, with a separator between them.

@@ -5,7 +5,7 @@ use boa_fuse_job::schema::{Expression, ExpressionKind, Kind, Modifier, ModifierK
 
 use super::Parser;
 use super::lexer::Class;
-use crate::Result;
+use crate::front_end::{FrontEnd, Result};
 
 #[derive(Default)]
 pub(super) struct Modifiers {

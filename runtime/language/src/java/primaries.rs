@@ -8,7 +8,7 @@ use boa_fuse_job::schema::{Expression, NodeType, Role, TypeKind};
 
 use super::Parser;
 use super::lexer::Class;
-use crate::{Rejected, Result, require};
+use crate::front_end::{FrontEnd, Rejected, Result, require, with_line_feeds};
 
 impl Parser<'_> {
     /// A primary, with all that selects from it or follows it.
@@ -47,19 +47,13 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn literal(&mut self, text: &str) -> u32 {
-        let open = self.builder.open();
-        self.builder.text(Expression::literal, text);
-        self.builder.close(open, NodeType::Expression, LITERAL)
-    }
-
     fn written_literal(&mut self) -> u32 {
         let token = self.tokens.advance();
         let written = self.source.written(token.start..token.end());
         match token.text.as_bytes() {
             [b'"', b'"', b'"', ..] => {
                 self.needs(SOURCE_JAVA_JLS15);
-                return self.literal(&written.replace("\r\n", "\n").replace('\r', "\n"));
+                return self.literal(&with_line_feeds(written));
             }
             _ if token.class != Class::Number => {}
             [b'0', b'b' | b'B', ..] => self.needs(SOURCE_JAVA_JLS4),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::{Rejected, Result, require};
+use crate::front_end::{Rejected, Result, require};
 
 pub(super) struct Source<'a> {
     written: &'a str,

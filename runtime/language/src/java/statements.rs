@@ -2,19 +2,14 @@
 
 use boa_fuse_job::schema::FileKind::*;
 use boa_fuse_job::schema::StatementKind::*;
-use boa_fuse_job::schema::{Expression, ExpressionKind, Kind, NodeType, Role, Statement, TypeKind};
+use boa_fuse_job::schema::{Expression, ExpressionKind, Kind, Role, Statement, TypeKind};
 
 use super::Parser;
-use super::expressions::assignment_kind;
 use super::lexer::Class;
 use super::members::VariableType;
-use crate::{Result, require};
+use crate::front_end::{FrontEnd, Result, assignment_kind, require};
 
 impl Parser<'_> {
-    pub(super) fn statement_node(&mut self, kind: Kind, fields: impl FnOnce(&mut Self) -> Result) -> Result<u32> {
-        self.node(NodeType::Statement, kind, fields)
-    }
-
     pub(super) fn block(&mut self) -> Result<u32> {
         self.statement_node(BLOCK, Self::block_statements)
     }

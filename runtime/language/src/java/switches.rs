@@ -5,7 +5,7 @@ use boa_fuse_job::schema::StatementKind::{CASE, DEFAULT, EXPRESSION, SWITCH, YIE
 use boa_fuse_job::schema::{Expression, ExpressionKind, Kind, Statement, TypeKind, Variable};
 
 use super::Parser;
-use crate::{Result, require};
+use crate::front_end::{FrontEnd, Result, require};
 
 impl Parser<'_> {
     pub(super) fn switch_expression(&mut self) -> Result<u32> {

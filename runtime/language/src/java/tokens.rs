@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use super::lexer::{self, Class, Token};
-use crate::{Result, require};
+use crate::front_end::{Result, require};
 
 pub(super) struct Tokens<'a> {
     text: &'a str,

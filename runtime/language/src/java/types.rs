@@ -1,27 +1,16 @@
 //! Types, which the schema keeps as text in one spelling (4.2 to 4.5).
 
 use boa_fuse_job::schema::FileKind::*;
-use boa_fuse_job::schema::{Expression, Kind, NodeType, Role, Type, TypeKind};
+use boa_fuse_job::schema::{Expression, Kind, TypeKind};
 
 use super::Parser;
 use super::lexer::Class;
-use crate::Result;
+use crate::front_end::{FrontEnd, Result};
 
 impl Parser<'_> {
     pub(super) fn type_of_kind(&mut self, kind: Kind) -> Result<u32> {
         let name = self.type_name()?;
         Ok(self.type_node(&name, kind))
-    }
-
-    pub(super) fn add_type(&mut self, role: Role, name: &str, kind: Kind) {
-        let node = self.type_node(name, kind);
-        self.builder.edge(role, node);
-    }
-
-    fn type_node(&mut self, name: &str, kind: Kind) -> u32 {
-        let open = self.builder.open();
-        self.builder.text(Type::name, name);
-        self.builder.close(open, NodeType::Type, kind)
     }
 
     pub(super) fn type_name(&mut self) -> Result<String> {

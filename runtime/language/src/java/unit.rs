@@ -5,7 +5,7 @@ use boa_fuse_job::schema::{Expression, ExpressionKind, Kind, Method, ModifierKin
 
 use super::Parser;
 use super::members::{Member, Owner};
-use crate::{Rejected, Result, require};
+use crate::front_end::{FrontEnd, Rejected, Result, require};
 
 impl Parser<'_> {
     pub(super) fn compilation_unit(&mut self) -> Result<u32> {
