@@ -1,8 +1,95 @@
-//! What the host lends to jobs.
+//! What the host lends to compiled jobs, which have only the standard library: Java's regular expressions,
+//! calendars, parsers and digests. The compiler uses the same code to check constants.
 
-use boa_fuse_job::services::{Reply, Request, Services};
+mod cache;
+mod calendar;
+mod pattern;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use anyhow::{Result, anyhow, bail};
+use boa_fuse_job::abi::{RawForest, Slice, Text};
+use boa_fuse_job::forest::Node;
+use boa_fuse_job::schema::NodeType;
+use boa_fuse_job::services::{Answer, Reply, Request, Services, Syntax};
+use boa_fuse_language::{Language, Parser};
+use sha2::Digest;
 
 /// The table that the engine passes to each job.
 pub static SERVICES: Services = Services { serve };
 
-extern "C" fn serve(_: &Request<'_>, _: Reply<'_>) {}
+/// The microseconds since 1970 that a text spells. The zone applies if the text names none.
+pub fn parse_time(text: &str, zone: &str) -> Result<i64, String> {
+    calendar::parse(text, zone).map_err(|error| error.to_string())
+}
+
+/// Says what is wrong with a regular expression, if anything is.
+pub fn check_regex(pattern: &str) -> Result<(), String> {
+    pattern::is_match(pattern, "").map(drop).map_err(|error| error.to_string())
+}
+
+extern "C" fn serve(request: &Request<'_>, mut reply: Reply<'_>) {
+    // A panic must not cross into the job, and should end only the program that asked.
+    let served = catch_unwind(AssertUnwindSafe(|| answer(request, &mut reply)));
+    if let Err(error) = served.unwrap_or_else(|_| Err(anyhow!("a built-in met an internal error"))) {
+        reply.send(Answer::Error(Text::new(&error.to_string())));
+    }
+}
+
+fn answer(request: &Request<'_>, reply: &mut Reply<'_>) -> Result<()> {
+    match *request {
+        Request::IsMatch { pattern, text } => {
+            reply.send(Answer::Number(pattern::is_match(pattern.get(), text.get())?.into()))
+        }
+        Request::Groups { pattern, text } => {
+            reply.send(Answer::Spans(Slice::new(&pattern::groups(pattern.get(), text.get())?)))
+        }
+        Request::Matches { pattern, text, limit } => {
+            reply.send(Answer::Spans(Slice::new(&pattern::matches(pattern.get(), text.get(), limit)?)));
+        }
+        Request::TimePart { time, part, zone } => reply.send(Answer::Number(calendar::part(time, part, zone.get())?)),
+        Request::AddTime { time, amount, unit, zone } => {
+            reply.send(Answer::Number(calendar::add(time, amount, unit, zone.get())?))
+        }
+        Request::TruncateTime { time, unit, zone } => {
+            reply.send(Answer::Number(calendar::truncate(time, unit, zone.get())?))
+        }
+        Request::FormatTime { time, format, zone } => {
+            reply.send(Answer::Text(Text::new(&calendar::format(time, format.get(), zone.get())?)));
+        }
+        Request::ParseTime { text, zone } => reply.send(Answer::Number(calendar::parse(text.get(), zone.get())?)),
+        Request::Parse { source, syntax } => {
+            let mut parser = Parser::default();
+            let (root, ty) = parse(&mut parser, source.get(), syntax)?;
+            let forest = parser.forest();
+            let root = root.map_or(Node::blank(ty), |root| forest.node(root));
+            reply.send(Answer::Tree { forest: RawForest::new(root.forest), root: root.index });
+        }
+        Request::Digest { algorithm, text } => {
+            reply.send(Answer::Text(Text::new(&digest(algorithm.get(), text.get())?)))
+        }
+    }
+    Ok(())
+}
+
+/// The root, if the source is valid, and its type.
+fn parse(parser: &mut Parser, source: &str, syntax: Syntax) -> Result<(Option<u32>, NodeType)> {
+    Ok(match syntax {
+        Syntax::JavaFile => (parser.parse(Language::Java, source.as_bytes()).root, NodeType::ASTRoot),
+        Syntax::JavaExpression => (parser.parse_java_expression(source), NodeType::Expression),
+        Syntax::PythonFile | Syntax::PythonExpression => bail!("only Java can be parsed by a program"),
+    })
+}
+
+fn digest(algorithm: &str, text: &str) -> Result<String> {
+    let bytes = match algorithm.to_ascii_uppercase().replace('-', "").as_str() {
+        "MD5" => md5::Md5::digest(text).to_vec(),
+        "SHA" | "SHA1" => sha1::Sha1::digest(text).to_vec(),
+        "SHA224" => sha2::Sha224::digest(text).to_vec(),
+        "SHA256" => sha2::Sha256::digest(text).to_vec(),
+        "SHA384" => sha2::Sha384::digest(text).to_vec(),
+        "SHA512" => sha2::Sha512::digest(text).to_vec(),
+        _ => bail!("{algorithm:?} is not a digest; use MD5, SHA-1, SHA-224, SHA-256, SHA-384 or SHA-512"),
+    };
+    Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
+}

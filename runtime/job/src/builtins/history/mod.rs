@@ -123,10 +123,8 @@ fn replayed(program: &Program, repository: Node, position: i64, kinds: &[&str]) 
 }
 
 fn select(repository: Node, files: impl Iterator<Item = u32>, prefixes: &[&str]) -> List {
-    let mut is_wanted = [prefixes.is_empty(); 256];
-    for kind in 0..EnumType::FileKind.info().names.len() {
-        is_wanted[kind] |= prefixes.iter().any(|prefix| iskind(prefix, kind as Kind));
-    }
+    let is_wanted = |kind: usize| prefixes.is_empty() || prefixes.iter().any(|prefix| iskind(prefix, kind as Kind));
+    let is_wanted: Vec<_> = (0..EnumType::FileKind.info().names.len()).map(is_wanted).collect();
     files.map(|file| repository.forest.node(file)).filter(|file| is_wanted[file.kind() as usize]).collect()
 }
 
