@@ -1,0 +1,8 @@
+//! Ingest, on small repositories that the user's git makes.
+
+mod history;
+mod options;
+mod real_repositories;
+mod sources;
+mod support;
+mod updates;
