@@ -107,4 +107,27 @@ enums! {
     CellKind {
         OTHER, CODE, MARKDOWN, RAW,
     }
+    /// The order in which a traversal takes the nodes of a graph.
+    TraversalKind {
+        DFS, POSTORDER, REVERSEPOSTORDER, WORKLIST_POSTORDER, WORKLIST_REVERSEPOSTORDER, ITERATIVE, RANDOM, HYBRID,
+    }
+    /// Whether a traversal follows the edges or goes against them.
+    TraversalDirection {
+        FORWARD, BACKWARD,
+    }
+    /// What a node of a graph does. The exit is an `ENTRY` too.
+    NodeType {
+        ENTRY, OTHER, METHOD, CONTROL,
+    }
+    /// When an edge of a graph is taken.
+    EdgeLabel {
+        NIL, DEFAULT, TRUE, FALSE, BACKEDGE, EXITEDGE, VARDEF,
+    }
+    /// What kind of dependence an edge is.
+    EdgeType {
+        CONTROL, DATA,
+    }
 }
+
+/// Boa's `NodeType`, since in Rust that name is taken by the types of the schema's own nodes.
+pub use NodeType as GraphNodeKind;

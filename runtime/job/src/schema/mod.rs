@@ -68,7 +68,7 @@ mod kinds;
 mod nodes;
 
 pub use kinds::*;
-pub use nodes::*;
+pub use nodes::{NodeType, *};
 
 /// A member of an enumeration, by its position there.
 pub type Kind = u32;
