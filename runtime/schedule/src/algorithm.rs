@@ -48,7 +48,7 @@ pub struct Options {
     pub method: Method,
     /// Seeds [`Algorithm::Search`].
     pub seed: u64,
-    /// The budget of [`Algorithm::Search`]. By default it shrinks as instances grow, to take about a second at most.
+    /// The budget of [`Algorithm::Search`]. By default it shrinks as instances grow, to take about a second at the paper's sizes.
     pub moves: Option<u64>,
     /// The budget of [`Algorithm::Exact`].
     pub nodes: u64,

@@ -5,6 +5,9 @@
 
 use crate::graph::{Graph, Holds, Phase, TaskId};
 
+/// A resource forgets its oldest gaps past this many, which keeps packing linear in the tasks.
+const MOST_GAPS: usize = 64;
+
 pub(crate) struct Packer<'a> {
     graph: &'a Graph,
     timelines: Vec<Timeline>,
@@ -150,6 +153,9 @@ impl Timeline {
             (true, true) => {
                 self.gaps[gap].1 = start;
                 self.gaps.insert(gap + 1, (end, to));
+                if self.gaps.len() > MOST_GAPS {
+                    self.gaps.remove(0);
+                }
             }
             (false, false) => _ = self.gaps.remove(gap),
         }
