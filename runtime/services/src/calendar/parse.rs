@@ -17,6 +17,15 @@ const ABBREVIATIONS: [(&str, i32); 28] = [
     ("KST", 540), ("AEST", 600), ("AEDT", 660), ("NZST", 720), ("NZDT", 780),
 ];
 
+#[rustfmt::skip]
+const LONG_NAMES: [(&str, &str); 10] = [
+    ("Coordinated Universal Time", "UTC"), ("Greenwich Mean Time", "GMT"),
+    ("Pacific Standard Time", "PST"), ("Pacific Daylight Time", "PDT"),
+    ("Mountain Standard Time", "MST"), ("Mountain Daylight Time", "MDT"),
+    ("Central Standard Time", "CST"), ("Central Daylight Time", "CDT"),
+    ("Eastern Standard Time", "EST"), ("Eastern Daylight Time", "EDT"),
+];
+
 pub fn parse(text: &str, default_zone: &str) -> Result<i64> {
     if let Ok(instant) = text.parse::<Timestamp>() {
         return Ok(instant.as_microsecond());
@@ -31,7 +40,9 @@ pub fn parse(text: &str, default_zone: &str) -> Result<i64> {
 /// The forms differ in the order of their words, and each word shows by itself what it is.
 fn from_words(text: &str) -> Option<(DateTime, Option<TimeZone>)> {
     let (mut numbers, mut month, mut clock, mut zone) = (Vec::<i16>::new(), None, Time::midnight(), None);
-    for word in text.split([' ', '\t', ',']).filter(|word| !word.is_empty() && *word != "at") {
+    let abbreviated = LONG_NAMES.iter().find_map(|(long, short)| Some((text.strip_suffix(long)?, *short)));
+    let (text, last_word) = abbreviated.unwrap_or((text, ""));
+    for word in text.split([' ', '\t', ',']).chain([last_word]).filter(|word| !word.is_empty() && *word != "at") {
         let read = |formats: &[&str]| formats.iter().find_map(|format| strtime::parse(format, word).ok());
         if word.bytes().all(|digit| digit.is_ascii_digit()) {
             numbers.push(word.parse().ok()?);

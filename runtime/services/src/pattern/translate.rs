@@ -71,10 +71,11 @@ struct Translator<'a> {
 impl<'a> Translator<'a> {
     fn alternatives(&mut self, depth: usize) -> Result<()> {
         while self.peek().is_some_and(|next| next != ')') {
+            let start = self.text.len();
             if self.eat("|") {
                 self.text.push('|');
             } else if self.atom(depth)? {
-                self.quantifier()?;
+                self.quantifier(start)?;
             }
         }
         Ok(())
@@ -108,14 +109,18 @@ impl<'a> Translator<'a> {
         Ok(true)
     }
 
-    fn quantifier(&mut self) -> Result<()> {
-        match self.peek() {
-            Some('*' | '+' | '?') => {
-                let sign = self.next()?;
-                self.text.push(sign);
-            }
-            Some('{') => {
-                self.next()?;
+    /// Any quantifier of the atom whose translation begins at `start`.
+    fn quantifier(&mut self, start: usize) -> Result<()> {
+        if !matches!(self.peek(), Some('*' | '+' | '?' | '{')) {
+            return Ok(());
+        }
+        // The engine repeats a look-around only within a group, and an atomic one changes nothing.
+        if ["(?=", "(?!", "(?<"].iter().any(|opening| self.text[start..].starts_with(opening)) {
+            self.text.insert_str(start, "(?>");
+            self.text.push(')');
+        }
+        match self.next()? {
+            '{' => {
                 let counts = self.until('}')?;
                 let is_count = |count: &str| count.bytes().all(|digit| digit.is_ascii_digit());
                 let (least, most) = counts.split_once(',').unwrap_or((counts, ""));
@@ -126,7 +131,7 @@ impl<'a> Translator<'a> {
                 ensure!(most.is_empty() || least.parse::<u32>()? <= most.parse()?, "`{{{counts}}}` runs backwards");
                 self.text.extend(["{", counts, "}"]);
             }
-            _ => return Ok(()),
+            sign => self.text.push(sign),
         }
         if let Some(manner) = ["?", "+"].into_iter().find(|manner| self.eat(manner)) {
             self.text.push_str(manner);
