@@ -108,6 +108,21 @@ impl Writer {
         holds(&self.path, info)
     }
 
+    /// Removes the listed segments that do not decode, so that the next ingest or import makes them again.
+    /// Says how many there were.
+    pub fn remove_damaged_segments(&self) -> Result<usize> {
+        let mut removed = 0;
+        for info in self.manifest()?.unwrap_or_default().segments {
+            let path = self.path.join(&info.file);
+            let Ok(bytes) = fs::read(&path) else { continue };
+            if Segment::is_damaged(&bytes, &info) {
+                fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
+                removed += 1;
+            }
+        }
+        Ok(removed)
+    }
+
     /// See [`write_segment`].
     pub fn write_segment(&self, history: Forest<'_>, projects: &[u32], trees: Forest<'_>) -> Result<SegmentInfo> {
         write_segment(&self.path, history, projects, trees)

@@ -15,6 +15,7 @@ mod pack;
 mod segment;
 mod statistics;
 
+pub use block::split_integer;
 pub use folder::{Dataset, Writer, is_dataset, write_segment};
 pub use manifest::{Manifest, ProjectInfo, SegmentInfo};
 pub use needs::{Level, Needs};

@@ -63,6 +63,12 @@ impl Segment {
         visit(&Forest { trees: Some(&self.trees.forest()), ..self.history.forest() })
     }
 
+    /// Reads every block, the outline too.
+    pub(crate) fn is_damaged(bytes: &[u8], info: &SegmentInfo) -> bool {
+        let fails = |needs| Segment::default().read(Cursor::new(bytes), Some(info), needs).is_err();
+        fails(Needs::default()) || fails(Needs::ALL)
+    }
+
     pub(crate) fn read(&mut self, mut file: impl Read + Seek, info: Option<&SegmentInfo>, needs: Needs) -> Result<()> {
         self.projects.clear();
         let length = file.seek(SeekFrom::End(0))?;

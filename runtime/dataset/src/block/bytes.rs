@@ -1,6 +1,6 @@
 //! Integers in byte streams. They are LEB128, and signed ones are zigzagged first.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 
 const TOO_SHORT: &str = "a stream ends too soon";
 
@@ -16,21 +16,27 @@ pub fn put_signed(stream: &mut Vec<u8>, value: i64) {
     put(stream, (value << 1 ^ value >> 63) as u64);
 }
 
+/// Takes an unsigned LEB128 integer off the front of some bytes.
+#[inline(always)]
+pub fn split_integer(bytes: &mut &[u8]) -> Option<u64> {
+    let mut value = 0;
+    for position in 0..10 {
+        let byte = bytes.split_off_first()?;
+        value |= u64::from(byte & 0x7f) << (7 * position);
+        if *byte < 0x80 {
+            return Some(value);
+        }
+    }
+    None
+}
+
 /// What is left of a stream.
 pub struct Input<'a>(pub &'a [u8]);
 
 impl<'a> Input<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn unsigned(&mut self) -> Result<u64> {
-        let mut value = 0;
-        for shift in (0..10).map(|position| position * 7) {
-            let byte = self.0.split_off_first().context(TOO_SHORT)?;
-            value |= u64::from(byte & 0x7f) << shift;
-            if *byte < 0x80 {
-                return Ok(value);
-            }
-        }
-        bail!("an integer is too long")
+        split_integer(&mut self.0).context("an integer is cut short or too long")
     }
 
     #[inline]
@@ -39,7 +45,7 @@ impl<'a> Input<'a> {
     }
 
     /// An integer that must fit the type asked for.
-    #[inline]
+    #[inline(always)]
     pub fn small<T: TryFrom<u64>>(&mut self) -> Result<T> {
         T::try_from(self.unsigned()?).ok().context("an integer is too large")
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use anyhow::{Context, Result, bail, ensure};
 use boa_fuse_job::forest::{Columns, MAX_DEPTH};
-use boa_fuse_job::schema::{FieldType, NodeInfo, NodeType, Role};
+use boa_fuse_job::schema::{Class, FieldType, NodeInfo, NodeType, Role};
 
 use super::bytes::Input;
 use super::{Counts, STREAMS, Stream, least_stored_length, width};
@@ -204,7 +204,7 @@ impl Decoder {
 fn read_run(input: &mut Input<'_>, info: &NodeInfo, previous_role: Option<u8>) -> Result<Run> {
     let (role, word): (u8, u64) = (input.small()?, input.unsigned()?);
     let (count, is_fresh) = (u32::try_from(word >> 1)?, word & 1 == 1);
-    let field = info.fields.iter().find(|field| field.role == Role(role) && !is_kind(field.role));
+    let field = info.fields.iter().find(|field| field.role == Role(role) && field.role.class() != Class::Tag);
     let field = field.with_context(|| format!("a node of type {} has an unknown field", info.name))?;
     let is_single = count == 1 && previous_role != Some(role);
     let is_sound = previous_role <= Some(role) && count > 0 && (field.repeated || is_single);
@@ -222,10 +222,6 @@ fn read_run(input: &mut Input<'_>, info: &NodeInfo, previous_role: Option<u8>) -
         (FieldType::Bool | FieldType::Enum(_) | FieldType::Tree, true) => bail!("an inline value is marked fresh"),
     };
     Ok(Run { role, source, count })
-}
-
-fn is_kind(role: Role) -> bool {
-    role.class() == boa_fuse_job::schema::Class::Tag
 }
 
 fn grow<T: Copy + Default>(column: &mut Vec<T>, length: usize) -> &mut [T] {

@@ -11,6 +11,7 @@ mod bytes;
 mod decode;
 mod encode;
 
+pub use bytes::split_integer;
 pub(crate) use decode::Decoder;
 pub(crate) use encode::Encoder;
 

@@ -1,0 +1,4 @@
+mod damage;
+mod folder;
+mod sample;
+mod segments;
