@@ -45,8 +45,9 @@ pub fn convert(source: &Source, writer: &Writer, options: &Options<'_>) -> Resul
     let runs = thread::scope(|scope| -> Result<_> {
         let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || conversion.work());
         let workers: Vec<_> = (0..options.workers.max(1)).map(spawn).collect::<Result<_, _>>()?;
-        let join =
-            |worker: thread::ScopedJoinHandle<'_, _>| worker.join().unwrap_or_else(|p| std::panic::resume_unwind(p));
+        let join = |worker: thread::ScopedJoinHandle<'_, _>| {
+            worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        };
         Ok(workers.into_iter().flat_map(join).collect::<BTreeMap<usize, Result<Converted>>>())
     })?;
     runs.into_values().try_fold(Converted::default(), |mut all, run| {

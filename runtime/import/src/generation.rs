@@ -1,12 +1,13 @@
 //! Saying which other generation of Boa's schema explains what today's does not.
 //!
-//! The old generations give other meanings to numbers that are still in use, but all of them lack the required flag
-//! `ChangedFile.ast`, so none gets past its first file. The later branches add numbers, which are refused when met.
+//! The old generations give other meanings to numbers that are still in use, those of `FileKind` above all. But their
+//! files lack the required flag `ast`, or hold integers in what is now `previous_names`, so none gets far. The later
+//! branches add numbers, which are refused when met.
 
 use boa_fuse_job::schema::{EnumType, NodeType};
 
 const OF_2013: &str = "Boa's schema of 2013";
-const BEFORE_2018: &str = "Boa's schema of 2015 to 2017, which its hosted datasets of 2015 and 2019 use";
+const OLD: &str = "Boa's schema of 2015 to July 2018, like its hosted datasets of 2015 and 2019";
 const JAVA: &str = "the schema of Boa's jlf-j16 branch";
 const PYTHON: &str = "the schema of Boa's Python branches";
 const KOTLIN: &str = "the schema of Boa's Kotlin branch";
@@ -17,10 +18,8 @@ const PYTHON_OR_KOTLIN: &str = "the schema of Boa's Python or Kotlin branches";
 pub fn field(ty: NodeType, number: u32) -> String {
     let generation = match (ty, number) {
         (NodeType::Project, 4) | (NodeType::Revision, 1) => Some(OF_2013),
-        (NodeType::ChangedFile, 4 | 5 | 8) | (NodeType::Revision, 8) | (NodeType::IssueRepository, 2) => {
-            Some(BEFORE_2018)
-        }
-        (NodeType::ASTRoot | NodeType::Type, 2) => Some(BEFORE_2018),
+        (NodeType::ChangedFile, 4 | 5 | 8) | (NodeType::Revision, 8) | (NodeType::IssueRepository, 2) => Some(OLD),
+        (NodeType::ASTRoot | NodeType::Type, 2) => Some(OLD),
         (NodeType::ASTRoot, 6 | 7) | (NodeType::Type, 4) | (NodeType::Statement, 18) => Some(PYTHON),
         (NodeType::Expression, 12) => Some(KOTLIN),
         _ => None,
@@ -30,14 +29,14 @@ pub fn field(ty: NodeType, number: u32) -> String {
 
 #[cold]
 pub fn missing(ty: NodeType, name: &str) -> String {
-    let generation = ((ty, name) == (NodeType::ChangedFile, "ast")).then_some(BEFORE_2018);
+    let generation = ((ty, name) == (NodeType::ChangedFile, "ast")).then_some(OLD);
     explain(generation, &format!("the required field {}.{name} is missing", ty.info().name))
 }
 
 #[cold]
 pub fn member(kinds: EnumType, number: u64) -> String {
     let generation = match (kinds, number) {
-        (EnumType::FileKind, 101) => Some(BEFORE_2018),
+        (EnumType::FileKind, 101) => Some(OLD),
         (EnumType::FileKind, 107 | 109..=115) => Some(JAVA),
         (EnumType::FileKind, 800) => Some(PYTHON_OR_KOTLIN),
         (EnumType::FileKind, 801 | 802) | (EnumType::ChangeKind, 10) => Some(PYTHON),

@@ -81,8 +81,6 @@ impl Reader for History<'_, '_> {
         match ty {
             NodeType::CodeRepository => number == REVISION_KEYS,
             NodeType::ChangedFile => number == field_number(ty, "ast"),
-            // Boa stores these, but gives programs no way to read them.
-            NodeType::Issue => matches!(number, 15..=22 | 26 | 27),
             _ => false,
         }
     }
@@ -111,7 +109,7 @@ impl History<'_, '_> {
         let ty = NodeType::ChangedFile;
         let (has_tree, key) = (integer_field(ty, "ast", file)? != 0, integer_field(ty, "key", file)?);
         let name = text_field(ty, "name", file)?;
-        if !self.maps.comments.is_empty() && message::find(file, field_number(ty, "comments"))?.is_none() {
+        if !self.maps.comments.map.is_empty() && message::find(file, field_number(ty, "comments"))?.is_none() {
             let path = self.maps.comments.path();
             if let Some(message) = self.maps.comments.get(&Key::Text(format!("{key}!!{name}").into_bytes()))? {
                 let message = message.to_vec();

@@ -18,7 +18,7 @@ mod trees;
 use std::num::NonZero;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use boa_fuse_dataset::{Dataset, Level, Manifest, NewerFormat, Writer};
 
 use crate::source::Source;
@@ -89,7 +89,14 @@ fn unchanged(out: &Path, stamp: &serde_json::Value) -> Result<Option<Summary>> {
 }
 
 fn replace(source: &Path, writer: &Writer, stamp: serde_json::Value, options: &Options<'_>) -> Result<Summary> {
-    let converted = convert::convert(&Source::open(source)?, writer, options)?;
+    let source = Source::open(source)?;
+    let converted = convert::convert(&source, writer, options)?;
+    let is_cut_short = converted.segments.is_empty() && !source.trees.is_empty();
+    ensure!(
+        !is_cut_short,
+        "cannot read {}: it is damaged: it has no projects, yet there are trees",
+        source.projects.display()
+    );
     let mut manifest = Manifest {
         parsed: Level::All,
         lacks: converted.lacking_fields(),

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail, ensure};
+use boa_fuse_dataset::split_integer;
 use boa_fuse_job::forest::Builder;
 use boa_fuse_job::schema::{Class, EnumType, FieldInfo, FieldType, Kind, NodeType};
 
@@ -113,17 +114,4 @@ fn split_field<'a>(message: &mut &'a [u8]) -> Option<(u32, Value<'a>)> {
         _ => return None,
     };
     Some((key >> 3, value))
-}
-
-#[inline]
-fn split_integer(message: &mut &[u8]) -> Option<u64> {
-    let mut value = 0;
-    for position in 0..10 {
-        let byte = message.split_off_first()?;
-        value |= u64::from(byte & 0x7f) << (7 * position);
-        if *byte < 0x80 {
-            return Some(value);
-        }
-    }
-    None
 }

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use anyhow::{Context, Result, bail, ensure};
 
-/// The most that one record or block may expand to. Boa's own reader stops at 64 MB for a message.
+/// The most that one record or block may expand to.
 pub const MAX_EXPANDED: usize = 1 << 30;
 
 #[derive(Clone, Copy, Debug)]

@@ -20,6 +20,10 @@ impl MapFile {
         let batches = if path.exists() { index(&path).with_context(|| cannot_read(&path))? } else { Vec::new() };
         Ok(MapFile { path, batches })
     }
+
+    pub fn is_empty(&self) -> bool {
+        self.batches.is_empty()
+    }
 }
 
 fn index(path: &Path) -> Result<Vec<(Key, u64)>> {
@@ -35,7 +39,7 @@ fn index(path: &Path) -> Result<Vec<(Key, u64)>> {
 
 /// One worker's way into a map. Boa writes records in the order of their use, so one batch at hand is enough.
 pub struct Lookup<'a> {
-    map: &'a MapFile,
+    pub map: &'a MapFile,
     file: Option<OpenFile>,
     batch: Batch,
     /// Where `batch` came from.
@@ -49,10 +53,6 @@ impl<'a> Lookup<'a> {
 
     pub fn path(&self) -> &'a Path {
         &self.map.path
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.map.batches.is_empty()
     }
 
     /// A record that the dataset refers to, so that it is damaged without it.

@@ -12,6 +12,8 @@ const VERSION: u8 = 6;
 const SYNC_ESCAPE: u32 = u32::MAX;
 /// Records that are not in blocks are batched up to about this stored length.
 const BATCH_BYTES: u64 = 32 << 10;
+/// Far more than fit in the megabyte at which Hadoop ends a block.
+const MAX_BLOCK_RECORDS: u64 = 1 << 22;
 const LONGEST_VINT: usize = 9;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -167,8 +169,7 @@ impl<R: Read + Seek> SequenceFile<R> {
 
     /// Reads a buffer of lengths and a buffer of items. Gives the latter, and where each item is in it.
     fn read_column(&mut self, codec: Codec, count: u64) -> Result<(Vec<u8>, Vec<Range<usize>>)> {
-        // Hadoop ends a block at a megabyte, and Boa's generator at no other size.
-        ensure!(count <= 1 << 22, "it is damaged or too large: a block has {count} records");
+        ensure!(count <= MAX_BLOCK_RECORDS, "it is damaged or too large: a block has {count} records");
         let (mut lengths, mut items, mut ranges, mut end) = (Vec::new(), Vec::new(), Vec::new(), 0usize);
         codec.expand(&self.input.buffer()?, count as usize * LONGEST_VINT, &mut lengths)?;
         let mut lengths = Input::new(Cursor::new(lengths))?;
