@@ -9,7 +9,7 @@ use crate::schema::Expression::{
     statements, variable, variable_decls,
 };
 use crate::schema::ExpressionKind::*;
-use crate::schema::{Type, Variable};
+use crate::schema::{NodeType, Type, Variable};
 
 impl Printer {
     pub(super) fn expression(&mut self, node: Node<'_>) -> &mut Self {
@@ -49,11 +49,16 @@ impl Printer {
             NULL_PATTERN => self.put("null"),
             PATTERN => self.list(node, new_type, "").put("(").list(node, expressions, ", ").put(")"),
             GUARDED_PATTERN => self.nth(node, expressions, 1).put(" when ").nth(node, expressions, 0),
-            REQUIRES | EXPORTS | OPENS | USES | PROVIDES => {
-                self.put(operator).modifiers(node, annotation).nth(node, expressions, 0);
+            REQUIRES => {
+                // The first of two modifiers is on the name.
+                let name = node.node_or_blank(expressions, NodeType::Expression);
+                self.put(operator).modifiers(name, annotation).modifiers(node, annotation).node(name)
+            }
+            EXPORTS | OPENS | USES | PROVIDES => {
+                self.put(operator).nth(node, expressions, 0);
                 self.others(node, [if kind == PROVIDES { " with " } else { " to " }, ", ", ""])
             }
-            MODULE_NAME | PACKAGE_NAME => self.modifiers(node, annotation).put(node.text(variable)),
+            MODULE_NAME | PACKAGE_NAME => self.put(node.text(variable)),
             _ if operator.is_empty() => self,
             _ => self.list(node, expressions, operator),
         }
