@@ -1,0 +1,68 @@
+//! Files that appear whole or not at all.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use crate::{explain, lock};
+
+/// The files that are being written, or nothing once the process is about to exit.
+static UNFINISHED: Mutex<Option<BTreeSet<PathBuf>>> = Mutex::new(Some(BTreeSet::new()));
+
+/// Removes all unfinished files, and lets no more be made. Call it before the process exits in the middle of a run,
+/// from an ordinary thread: it takes a lock.
+pub fn clean_up() {
+    lock(&UNFINISHED).take().into_iter().flatten().for_each(|path| drop(fs::remove_file(path)));
+}
+
+/// A hidden file beside its final path.
+pub struct Staged {
+    file: File,
+    hidden: PathBuf,
+    path: PathBuf,
+}
+
+impl Staged {
+    pub fn create(path: PathBuf) -> io::Result<Staged> {
+        let (file, hidden) = create_in(path.parent().unwrap_or(&path)).map_err(explain("cannot write", &path))?;
+        Ok(Staged { file, hidden, path })
+    }
+
+    pub fn publish(self) -> io::Result<PathBuf> {
+        fs::rename(&self.hidden, &self.path).map_err(explain("cannot write", &self.path))?;
+        Ok(self.path.clone())
+    }
+}
+
+fn create_in(folder: &Path) -> io::Result<(File, PathBuf)> {
+    let mut unfinished = lock(&UNFINISHED);
+    let unfinished = unfinished.as_mut().ok_or_else(|| io::Error::other("the run was stopped"))?;
+    fs::create_dir_all(folder)?;
+    // Made like any other file, so that the user's umask decides who can read it.
+    let file =
+        tempfile::Builder::new().prefix(".boa-fuse-unfinished-").make_in(folder, |path| File::create_new(path))?;
+    let (file, hidden) = file.into_parts();
+    let hidden = hidden.keep()?;
+    unfinished.insert(hidden.clone());
+    Ok((file, hidden))
+}
+
+impl Write for Staged {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes).map_err(explain("cannot write", &self.path))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Drop for Staged {
+    fn drop(&mut self) {
+        // It is gone already if it was published.
+        _ = fs::remove_file(&self.hidden);
+        lock(&UNFINISHED).as_mut().map(|unfinished| unfinished.remove(&self.hidden));
+    }
+}

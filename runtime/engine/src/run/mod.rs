@@ -1,0 +1,355 @@
+//! Carries out a plan. A program's reduce becomes ready when its last map task ends.
+
+pub(crate) mod map;
+pub(crate) mod partial;
+mod pool;
+pub(crate) mod printer;
+pub(crate) mod reduce;
+pub(crate) mod segments;
+
+use std::io;
+use std::sync::{Arc, Mutex};
+
+use boa_fuse_dataset::Segment;
+
+use crate::plan::Timings;
+use crate::shuffle::{Blob, Memory, Store};
+use crate::{
+    Aggregator, Algorithm, Destination, Failure, Format, Job, Library, Observer, Options, Plan, Program, ProgramReport,
+    Report, Slot, TaskKind, TaskReport, lock, output,
+};
+use partial::{Faults, Partial};
+use pool::{Pool, Ticket};
+use printer::Printer;
+use reduce::{Reduced, Reduction};
+use segments::Segments;
+
+/// Runs every program to its end or failure. An error means that the run itself had to stop, as it does with
+/// [`io::ErrorKind::BrokenPipe`] when standard output is closed.
+pub fn run(library: &Library, plan: &Plan, options: &Options, observer: &dyn Observer) -> io::Result<Report> {
+    check_destination(plan.jobs.iter().flat_map(|job| &job.programs), options)?;
+    let memory = options.shuffle_memory();
+    let members: Vec<Vec<Member<'_>>> =
+        plan.jobs.iter().map(|job| Member::all(job, &memory)).collect::<Result<_, _>>()?;
+    let run = Run::new(Context { library, options, observer }, plan, &members);
+    for (job, planned) in plan.jobs.iter().enumerate() {
+        (0..planned.maps.len()).for_each(|map| run.add(job, map, Task::Map { job, map }));
+        if planned.maps.is_empty() {
+            (0..planned.programs.len()).for_each(|program| run.add_reduce(job, program));
+        }
+    }
+    run.pool
+        .run(plan.workers, options.settings.stack_bytes(), |worker, spare, task| run.perform(worker, spare, task))?;
+    Ok(run.report())
+}
+
+/// What every task needs.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub library: &'a Library,
+    pub options: &'a Options,
+    pub observer: &'a dyn Observer,
+}
+
+/// A program of a job that is running.
+pub(crate) struct Member<'a> {
+    pub program: &'a Program,
+    pub aggregators: Vec<&'static Aggregator>,
+    pub store: Store,
+}
+
+struct Run<'a> {
+    context: Context<'a>,
+    plan: &'a Plan,
+    jobs: Vec<JobState<'a>>,
+    pool: Pool<Task<'a>>,
+    printer: Mutex<Printer>,
+    log: Mutex<Log>,
+    planned_seconds: f64,
+}
+
+struct JobState<'a> {
+    members: &'a [Member<'a>],
+    segments: Segments<'a>,
+    programs: Vec<Mutex<ProgramState>>,
+    /// The place of each map, and then of each reduce, in the order of all planned starts.
+    order: Vec<usize>,
+}
+
+#[derive(Default)]
+struct ProgramState {
+    /// Its place among all programs, by id.
+    position: usize,
+    partial: Partial,
+    maps_left: usize,
+    /// The time of its map tasks, but for loading.
+    planned_work: f64,
+    actual_work: f64,
+    map_seconds: f64,
+    reduce_seconds: f64,
+    bytes: u64,
+    has_shared: bool,
+    report: Option<ProgramReport>,
+}
+
+#[derive(Default)]
+struct Log {
+    tasks: Vec<TaskReport>,
+    planned_seconds: f64,
+}
+
+enum Task<'a> {
+    Map { job: usize, map: usize },
+    Reduce { job: usize, program: usize },
+    Piece { job: usize, program: usize, piece: usize, reduction: Arc<Reduction<'a>> },
+}
+
+impl<'a> Run<'a> {
+    fn new(context: Context<'a>, plan: &'a Plan, members: &'a [Vec<Member<'a>>]) -> Self {
+        let state = |((job, dataset), members): ((&'a Job, &'a Arc<_>), &'a Vec<_>)| {
+            let state =
+                |program| Mutex::new(ProgramState { partial: Partial::new(program), ..ProgramState::default() });
+            let programs: Vec<_> = job.programs.iter().map(state).collect();
+            job.maps.iter().flat_map(|map| &map.programs).for_each(|&program| lock(&programs[program]).maps_left += 1);
+            let segments = Segments::new(dataset, job.needs, &job.maps, context.options);
+            JobState { members, segments, programs, order: vec![0; job.maps.len() + job.reduces.len()] }
+        };
+        let mut jobs: Vec<_> = plan.jobs.iter().zip(&plan.datasets).zip(members).map(state).collect();
+
+        let mut tasks: Vec<_> =
+            (0..jobs.len()).flat_map(|job| (0..jobs[job].order.len()).map(move |task| (job, task))).collect();
+        let start = |&(job, task): &(usize, usize)| plan.jobs[job].slot(task).start;
+        tasks.sort_by(|left, right| start(left).total_cmp(&start(right)));
+        tasks.into_iter().enumerate().for_each(|(order, (job, task))| jobs[job].order[task] = order);
+
+        let mut programs: Vec<_> = jobs.iter().flat_map(|job| job.members.iter().zip(&job.programs)).collect();
+        programs.sort_by_key(|(member, _)| member.program.id);
+        programs.into_iter().enumerate().for_each(|(position, (_, state))| lock(state).position = position);
+
+        let planned_seconds = plan.jobs.iter().map(Job::seconds).sum();
+        Run {
+            context,
+            plan,
+            jobs,
+            pool: Pool::new(),
+            printer: Mutex::default(),
+            log: Mutex::default(),
+            planned_seconds,
+        }
+    }
+
+    /// Only the algorithms whose guarantee rests on it keep a task for its worker and its time. Under the others, a
+    /// free worker takes the ready task that was planned first, which is the plan itself while the estimates hold.
+    fn add(&self, job: usize, position: usize, task: Task<'a>) {
+        let (planned, order) = (&self.plan.jobs[job], self.jobs[job].order[position]);
+        let is_strict = matches!(self.plan.scheduler, Algorithm::Mares | Algorithm::Mashers | Algorithm::DMashers);
+        let slot = planned.slot(position);
+        let ticket = match task {
+            Task::Piece { piece, .. } => Ticket { order: (order, piece), not_before: 0.0, worker: None },
+            _ if is_strict => Ticket { order: (order, 0), not_before: slot.start, worker: Some(slot.worker) },
+            _ => Ticket { order: (order, 0), not_before: planned.release, worker: None },
+        };
+        self.pool.add(ticket, task);
+    }
+
+    fn add_reduce(&self, job: usize, program: usize) {
+        self.add(job, self.plan.jobs[job].maps.len() + program, Task::Reduce { job, program });
+    }
+
+    fn perform(&self, worker: usize, spare: &mut Option<Segment>, task: Task<'a>) -> io::Result<()> {
+        let start = self.pool.now();
+        let (job, kind, label, planned) = self.describe(&task);
+        match task {
+            Task::Map { job, map } => self.map(job, map, spare),
+            Task::Reduce { job, program } => self.reduce(job, program)?,
+            Task::Piece { job, program, piece, reduction } => {
+                self.reduce_piece(job, program, piece, reduction, start)?
+            }
+        }
+        let actual = Slot { worker, start, seconds: self.pool.now() - start };
+        let mut log = lock(&self.log);
+        log.tasks.push(TaskReport { job, kind, label, planned, actual });
+        log.planned_seconds += planned.map_or(0.0, |slot| slot.seconds);
+        self.context.observer.progress((log.planned_seconds / self.planned_seconds).min(1.0));
+        Ok(())
+    }
+
+    fn describe(&self, task: &Task<'_>) -> (usize, TaskKind, String, Option<Slot>) {
+        let (Task::Map { job, .. } | Task::Reduce { job, .. } | Task::Piece { job, .. }) = *task;
+        let planned = &self.plan.jobs[job];
+        match *task {
+            Task::Map { map, .. } => {
+                (job, TaskKind::Map, format!("map {map} of {}", planned.name()), Some(planned.maps[map].slot))
+            }
+            Task::Reduce { program, .. } | Task::Piece { program, .. } => {
+                let slot = matches!(task, Task::Reduce { .. }).then_some(planned.reduces[program]);
+                (job, TaskKind::Reduce, format!("reduce {}", planned.programs[program].name), slot)
+            }
+        }
+    }
+
+    fn map(&self, job: usize, map: usize, spare: &mut Option<Segment>) {
+        let (planned, state, start) = (&self.plan.jobs[job], &self.jobs[job], self.pool.now());
+        let task = &planned.maps[map];
+        // A program that has failed still runs on earlier projects, since the first failure is the one to report.
+        let first = task.splits.first().map(|split| (split.segment, split.projects[0] as usize));
+        let rank =
+            first.map_or(0, |(segment, project)| state.segments.dataset.segments()[segment].projects[project].rank);
+        let is_wanted = |program: &usize| !lock(&state.programs[*program]).partial.has_failed_by(rank);
+        let wanted: Vec<usize> = task.programs.iter().copied().filter(is_wanted).collect();
+        let members: Vec<_> = wanted.iter().map(|&program| &state.members[program]).collect();
+        let (partials, work) = map::map(self.context, &members, (&state.segments, &task.splits), spare);
+
+        let own = |program: usize| planned.estimates[program].own.max(f64::MIN_POSITIVE);
+        let (seconds, all) = (self.pool.now() - start, wanted.iter().copied().map(own).sum::<f64>());
+        for (&program, partial) in wanted.iter().zip(partials) {
+            let mut state = lock(&state.programs[program]);
+            state.partial.absorb(partial);
+            state.planned_work += task.work;
+            state.actual_work += work;
+            state.map_seconds += seconds * (own(program) / all);
+            state.has_shared |= wanted.len() > 1;
+        }
+        for &program in &task.programs {
+            let mut state = lock(&state.programs[program]);
+            state.maps_left -= 1;
+            if state.maps_left == 0 {
+                self.add_reduce(job, program);
+            }
+        }
+    }
+
+    fn reduce(&self, job: usize, program: usize) -> io::Result<()> {
+        let start = self.pool.now();
+        let mut state = lock(&self.jobs[job].programs[program]);
+        state.bytes = state.partial.bytes();
+        let (runs, fatal) = (std::mem::take(&mut state.partial.runs), state.partial.faults.fatal.take());
+        drop(state);
+        let reduction = match fatal {
+            Some((_, failure)) => Err(failure),
+            None => Reduction::new(&self.jobs[job].members[program], runs, None, self.context.options)
+                .map_err(Failure::from),
+        };
+        let reduction = match reduction {
+            Ok(reduction) => Arc::new(reduction),
+            Err(failure) => return self.end(job, program, Err(failure), start),
+        };
+        for piece in 1..reduction.pieces() {
+            let task = Task::Piece { job, program, piece, reduction: reduction.clone() };
+            self.add(job, self.plan.jobs[job].maps.len() + program, task);
+        }
+        self.reduce_piece(job, program, 0, reduction, start)
+    }
+
+    fn reduce_piece(
+        &self,
+        job: usize,
+        program: usize,
+        piece: usize,
+        reduction: Arc<Reduction<'_>>,
+        start: f64,
+    ) -> io::Result<()> {
+        reduction.reduce(piece);
+        let now = self.pool.now();
+        lock(&self.jobs[job].programs[program]).reduce_seconds += now - start;
+        Arc::into_inner(reduction)
+            .map_or(Ok(()), |all| self.end(job, program, all.publish().map_err(Failure::from), now))
+    }
+
+    fn end(&self, job: usize, program: usize, result: Result<Reduced, Failure>, start: f64) -> io::Result<()> {
+        let mut state = lock(&self.jobs[job].programs[program]);
+        let faults = std::mem::take(&mut state.partial.faults);
+        let (mut report, held) = self.jobs[job].members[program].conclude(result, faults, self.context.options);
+        lock(&self.printer).print(state.position, held, &mut io::stdout())?;
+        report.completion = self.pool.now();
+        state.reduce_seconds += report.completion - start;
+        (report.seconds, report.is_estimated) = (state.map_seconds + state.reduce_seconds, state.has_shared);
+        self.context.observer.ended(state.report.insert(report));
+        Ok(())
+    }
+
+    fn report(&self) -> Report {
+        if let Some(folder) = &self.context.options.timings {
+            _ = self.timings(Timings::read(Some(folder))).write(folder);
+        }
+        let states = self.jobs.iter().flat_map(|job| &job.programs);
+        let mut programs: Vec<_> = states.filter_map(|state| lock(state).report.take()).collect();
+        programs.sort_by_key(|program| program.id);
+        let mut tasks = std::mem::take(&mut lock(&self.log).tasks);
+        tasks.sort_by(|left, right| left.actual.start.total_cmp(&right.actual.start));
+        Report { programs, tasks, seconds: self.pool.now() }
+    }
+
+    /// Programs that shared their tasks get the same correction. They come apart as later runs group them otherwise.
+    fn timings(&self, mut timings: Timings) -> Timings {
+        for (planned, job) in self.plan.jobs.iter().zip(&self.jobs) {
+            if job.programs.iter().any(|state| lock(state).report.as_ref().is_none_or(|report| report.result.is_err()))
+            {
+                continue;
+            }
+            for (estimate, state) in planned.estimates.iter().zip(job.programs.iter().map(lock)) {
+                if state.planned_work > 0.0 {
+                    let correction = estimate.correction * state.actual_work / state.planned_work;
+                    timings.set(&estimate.key, correction, state.reduce_seconds, state.bytes);
+                }
+            }
+        }
+        timings
+    }
+}
+
+impl<'a> Member<'a> {
+    pub fn all(job: &'a Job, memory: &Arc<Memory>) -> io::Result<Vec<Self>> {
+        let member = |program: &'a Program| {
+            let aggregators = program.aggregators().map_err(|error| io::Error::other(format!("{error:#}")))?;
+            Ok(Member { program, aggregators, store: Store::new(memory) })
+        };
+        job.programs.iter().map(member).collect()
+    }
+
+    /// Gives its report, without times, and what it has for standard output.
+    pub fn conclude(
+        &self,
+        result: Result<Reduced, Failure>,
+        faults: Faults,
+        options: &Options,
+    ) -> (ProgramReport, Vec<Blob>) {
+        let (result, held, samples) = match result {
+            Ok(Reduced { files, held, samples }) => (Ok(files), held, samples),
+            Err(mut failure) => {
+                if let Err(error) = reduce::withdraw(self, options) {
+                    failure.message = format!("{}; {error}", failure.message);
+                }
+                (Err(failure), Vec::new(), Vec::new())
+            }
+        };
+        let report = ProgramReport {
+            id: self.program.id,
+            name: self.program.name.clone(),
+            result,
+            skipped: faults.skipped_in_order(),
+            weight: self.program.weight(),
+            completion: 0.0,
+            seconds: 0.0,
+            is_estimated: false,
+            samples,
+        };
+        (report, held)
+    }
+}
+
+pub(crate) fn check_destination<'a>(programs: impl Iterator<Item = &'a Program>, options: &Options) -> io::Result<()> {
+    match &options.destination {
+        Destination::Folder(folder) => {
+            std::fs::create_dir_all(folder).map_err(crate::explain("cannot write to", folder))
+        }
+        Destination::StandardOutput => match programs.map(|program| output::printed(&program.outputs).len()).sum() {
+            tables @ 2_usize.. if options.format != Format::Text => {
+                let message =
+                    format!("standard output can take one table, and there are {tables}; name a folder with --out");
+                Err(io::Error::new(io::ErrorKind::InvalidInput, message))
+            }
+            _ => Ok(()),
+        },
+    }
+}
