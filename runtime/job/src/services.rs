@@ -36,6 +36,8 @@ pub enum Request<'a> {
     ParseTime { text: Text<'a>, zone: Text<'a> },
     /// A tree, whose root is blank if the source is not valid.
     Parse { source: Text<'a>, syntax: Syntax },
+    /// Text: the node as Python source.
+    PrintPython { forest: RawForest<'a>, root: u32 },
     /// Text: the digest in hexadecimal.
     Digest { algorithm: Text<'a>, text: Text<'a> },
 }

@@ -4,13 +4,14 @@
 mod cache;
 mod calendar;
 mod pattern;
+mod python;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Result, anyhow, bail};
 use boa_fuse_job::abi::{RawForest, Slice, Text};
 use boa_fuse_job::forest::Node;
-use boa_fuse_job::schema::NodeType;
+use boa_fuse_job::schema::{ASTRoot, Namespace, NodeType, Statement, StatementKind};
 use boa_fuse_job::services::{Answer, Reply, Request, Services, Syntax};
 use boa_fuse_language::{Language, Parser};
 use sha2::Digest;
@@ -60,10 +61,13 @@ fn answer(request: &Request<'_>, reply: &mut Reply<'_>) -> Result<()> {
         Request::ParseTime { text, zone } => reply.send(Answer::Number(calendar::parse(text.get(), zone.get())?)),
         Request::Parse { source, syntax } => {
             let mut parser = Parser::default();
-            let (root, ty) = parse(&mut parser, source.get(), syntax)?;
+            let (root, ty) = parse(&mut parser, source.get(), syntax);
             let forest = parser.forest();
             let root = root.map_or(Node::blank(ty), |root| forest.node(root));
             reply.send(Answer::Tree { forest: RawForest::new(root.forest), root: root.index });
+        }
+        Request::PrintPython { forest, root } => {
+            reply.send(Answer::Text(Text::new(&python::source(forest.get().node(root)))))
         }
         Request::Digest { algorithm, text } => {
             reply.send(Answer::Text(Text::new(&digest(algorithm.get(), text.get())?)))
@@ -73,12 +77,23 @@ fn answer(request: &Request<'_>, reply: &mut Reply<'_>) -> Result<()> {
 }
 
 /// The root, if the source is valid, and its type.
-fn parse(parser: &mut Parser, source: &str, syntax: Syntax) -> Result<(Option<u32>, NodeType)> {
-    Ok(match syntax {
+fn parse(parser: &mut Parser, source: &str, syntax: Syntax) -> (Option<u32>, NodeType) {
+    match syntax {
         Syntax::JavaFile => (parser.parse(Language::Java, source.as_bytes()).root, NodeType::ASTRoot),
         Syntax::JavaExpression => (parser.parse_java_expression(source), NodeType::Expression),
-        Syntax::PythonFile | Syntax::PythonExpression => bail!("only Java can be parsed by a program"),
-    })
+        Syntax::PythonFile => (parser.parse(Language::Python, source.as_bytes()).root, NodeType::ASTRoot),
+        Syntax::PythonExpression => {
+            let root = parser.parse(Language::Python, source.trim().as_bytes()).root;
+            (root.and_then(|root| sole_expression(parser.forest().node(root))), NodeType::Expression)
+        }
+    }
+}
+
+fn sole_expression(root: Node<'_>) -> Option<u32> {
+    let module = root.node(ASTRoot::namespaces).filter(|module| module.children().count() == 1)?;
+    let statement =
+        module.node(Namespace::statements).filter(|statement| statement.kind() == StatementKind::EXPRESSION)?;
+    Some(statement.node(Statement::expressions)?.index)
 }
 
 fn digest(algorithm: &str, text: &str) -> Result<String> {

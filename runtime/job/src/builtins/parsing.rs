@@ -1,13 +1,13 @@
-//! Source text as nodes, and the language that it is read in.
+//! From source text to nodes and back, in the language that the program has chosen.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
-use crate::abi::Text;
+use crate::abi::{RawForest, Text};
 use crate::forest::Builder;
 use crate::schema::FileKind;
 use crate::services::{self, Answer, Request, Syntax};
-use crate::{Kind, Node, Program, Result};
+use crate::{Kind, Node, Program, Result, Str};
 
 #[derive(Default)]
 struct Language(Cell<Option<Kind>>);
@@ -46,6 +46,17 @@ pub fn parse(program: &Program, source: &str) -> Result<Node> {
 /// Boa: `parseexpression(string): Expression` (Stateful)
 pub fn parseexpression(program: &Program, source: &str) -> Result<Node> {
     parse_as(program, source, if is_python(program) { Syntax::PythonExpression } else { Syntax::JavaExpression })
+}
+
+/// The node as source text: Java, unless `setlang` has chosen Python.
+///
+/// Boa: `prettyprint(ASTRoot|Namespace|Declaration|Type|Method): string` (Stateful)
+/// Boa: `prettyprint(Variable|Statement|Expression|Modifier): string` (Stateful)
+pub fn prettyprint(program: &Program, node: Node) -> Result<Str> {
+    if is_python(program) {
+        return services::text(&Request::PrintPython { forest: RawForest::new(node.forest), root: node.index });
+    }
+    Ok(super::pretty::prettyprint(node))
 }
 
 fn parse_as(program: &Program, source: &str, syntax: Syntax) -> Result<Node> {

@@ -1,8 +1,8 @@
 use boa_fuse_job::builtins::literals::*;
-use boa_fuse_job::builtins::parsing::{parse, parseexpression};
+use boa_fuse_job::builtins::parsing::{self, parse, parseexpression};
 use boa_fuse_job::builtins::pretty::prettyprint;
 use boa_fuse_job::builtins::{aliases, display, metrics, modifiers};
-use boa_fuse_job::schema::{ASTRoot, Declaration, ExpressionKind, Method, Namespace, Statement};
+use boa_fuse_job::schema::{ASTRoot, Declaration, ExpressionKind, FileKind, Method, Namespace, Statement};
 use boa_fuse_job::{Map, Node, Program};
 
 use crate::as_program;
@@ -52,6 +52,47 @@ fn statements_have_boas_layout() {
         ] {
             assert_eq!(&*prettyprint(statement(program, source)), printed);
         }
+        Ok(())
+    });
+}
+
+#[test]
+fn python_prints_as_it_was_written() {
+    const SOURCE: &str = "\
+from a.b import c as d
+import e
+@wraps(f, g=1)
+class C(B, metaclass=M):
+    n: int
+    async def f(self, a: int=1) -> None:
+        async with open(a) as (b, c), d as e:
+            await b.read(n)[0].c(x)(y)
+        for k, v in {k: (v + 1) * 2 for k in ks if not k or v}.items():
+            yield k, -v ** (a - (b - c))
+        else:
+            raise E() from None
+try:
+    a = b = [x[1:2, 3] for x in (y,)]
+except (A, B) as error:
+    a //= f(lambda x: x if x is not None else {1, 2}, key=(n := 1))
+else:
+    del a, b
+finally:
+    assert (x for x in y), {'a': 1, **b}
+if a:
+    pass
+elif b:
+    global c
+else:
+    match a, b:
+        case P(x=1) | 2 if c:
+            return
+";
+    as_program(|program| {
+        parsing::setlang(program, FileKind::SOURCE_PY_3);
+        assert_eq!(&*parsing::prettyprint(program, parse(program, SOURCE)?)?, SOURCE);
+        assert_eq!(&*parsing::prettyprint(program, parseexpression(program, " ((a or b))and c")?)?, "(a or b) and c");
+        assert_eq!(parseexpression(program, "return a")?.kind(), ExpressionKind::OTHER);
         Ok(())
     });
 }

@@ -9,8 +9,6 @@ use crate::forest::Node;
 use crate::schema::{ASTRoot, NodeType, Role, Type};
 
 /// The node as Java source.
-///
-/// Boa: `prettyprint(ASTRoot|Namespace|Declaration|Type|Method|Variable|Statement|Expression|Modifier): string`
 pub fn prettyprint(node: crate::Node) -> Str {
     match node.ty() {
         NodeType::Type => Str::borrowed(node.text(Type::name)),
