@@ -89,7 +89,7 @@ pub enum TimeUnit {
     Second,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub enum Syntax {
     JavaFile,

@@ -43,7 +43,7 @@ pub fn new(_: &Value, len: i64, item: &Value) -> Result<List> {
 /// Boa: `sort(array of time): array of time`
 pub fn sort(list: &List) -> List {
     let sorted = copy_list(list);
-    sorted.items_mut().make_contiguous().sort_by(|left, right| match (left, right) {
+    sorted.items_mut().make_contiguous().sort_unstable_by(|left, right| match (left, right) {
         (Value::Int(left), Value::Int(right)) => left.cmp(right),
         (Value::Float(left), Value::Float(right)) if left.is_nan() || right.is_nan() => {
             left.is_nan().cmp(&right.is_nan())

@@ -115,12 +115,14 @@ struct Json<'a> {
 impl Json<'_> {
     /// Writes the fields that are set, in the order of their numbers in Boa's datasets.
     fn node(&mut self, node: Node) -> Result<()> {
-        let mut fields: Vec<&FieldInfo> = node.ty().info().fields.iter().collect();
-        fields
-            .retain(|field| field.ty != FieldType::Tree && (field.role.class() == Class::Tag || node.has(field.role)));
-        fields.sort_unstable_by_key(|field| field.number.wrapping_sub(1));
+        let (mut fields, order) = (Vec::new(), |field: &FieldInfo| field.number.wrapping_sub(1));
+        for field in node.ty().info().fields {
+            if field.ty != FieldType::Tree && (field.role.class() == Class::Tag || node.has(field.role)) {
+                fields.insert(fields.partition_point(|other| order(other) <= order(field)), *field);
+            }
+        }
         self.open('{');
-        for (position, field) in fields.into_iter().enumerate() {
+        for (position, field) in fields.iter().enumerate() {
             self.next(position);
             self.string(field.name);
             self.text.push_str(if self.is_compact { ":" } else { ": " });

@@ -1,20 +1,19 @@
 //! From source text to nodes and back, in the language that the program has chosen.
 
-use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::cell::Cell;
 
 use crate::abi::{RawForest, Text};
 use crate::forest::Builder;
 use crate::schema::FileKind;
 use crate::services::{self, Answer, Request, Syntax};
-use crate::{Kind, Node, Program, Result, Str};
+use crate::{Kind, List, Map, Node, Program, Result, Str, Value};
 
 #[derive(Default)]
 struct Language(Cell<Option<Kind>>);
 
 /// What the program has parsed. Nodes last until the project ends, so the same text is not kept twice.
 #[derive(Default)]
-struct Parsed(RefCell<HashMap<(Syntax, String), Node>>);
+struct Parsed(Map);
 
 /// The language of `parse`, `parseexpression` and `prettyprint`. Each project starts with `SOURCE_JAVA_JLS8`.
 ///
@@ -37,14 +36,14 @@ fn is_python(program: &Program) -> bool {
 /// The syntax tree of a source file. It is empty if the text is not valid.
 ///
 /// Boa: `parse(string): ASTRoot` (Stateful)
-pub fn parse(program: &Program, source: &str) -> Result<Node> {
+pub fn parse(program: &Program, source: &Str) -> Result<Node> {
     parse_as(program, source, if is_python(program) { Syntax::PythonFile } else { Syntax::JavaFile })
 }
 
 /// The syntax tree of an expression. Its kind is `OTHER` if the text is not valid.
 ///
 /// Boa: `parseexpression(string): Expression` (Stateful)
-pub fn parseexpression(program: &Program, source: &str) -> Result<Node> {
+pub fn parseexpression(program: &Program, source: &Str) -> Result<Node> {
     parse_as(program, source, if is_python(program) { Syntax::PythonExpression } else { Syntax::JavaExpression })
 }
 
@@ -59,10 +58,10 @@ pub fn prettyprint(program: &Program, node: Node) -> Result<Str> {
     Ok(super::pretty::prettyprint(node))
 }
 
-fn parse_as(program: &Program, source: &str, syntax: Syntax) -> Result<Node> {
-    let (parsed, key) = (program.state::<Parsed>(), (syntax, source.to_owned()));
-    if let Some(node) = parsed.0.borrow().get(&key) {
-        return Ok(*node);
+fn parse_as(program: &Program, source: &Str, syntax: Syntax) -> Result<Node> {
+    let (parsed, key) = (program.state::<Parsed>(), List::of(&[Value::Int(syntax as i64), source.clone().into()]));
+    if let Some(node) = parsed.0.find(&key) {
+        return node.node();
     }
     program.work(source.len())?;
     let node = services::ask(&Request::Parse { source: Text::new(source), syntax }, |answer| {
@@ -71,6 +70,6 @@ fn parse_as(program: &Program, source: &str, syntax: Syntax) -> Result<Node> {
         let root = builder.copy(forest.get().node(root));
         Some(program.keep(builder, root))
     })?;
-    parsed.0.borrow_mut().insert(key, node);
+    parsed.0.insert(key, node.into());
     Ok(node)
 }

@@ -1,11 +1,19 @@
 use boa_fuse_job::builtins::literals::*;
-use boa_fuse_job::builtins::parsing::{self, parse, parseexpression};
+use boa_fuse_job::builtins::parsing;
 use boa_fuse_job::builtins::pretty::prettyprint;
 use boa_fuse_job::builtins::{aliases, display, metrics, modifiers};
 use boa_fuse_job::schema::{ASTRoot, Declaration, ExpressionKind, FileKind, Method, Namespace, Statement};
-use boa_fuse_job::{Map, Node, Program};
+use boa_fuse_job::{Map, Node, Program, Result};
 
-use crate::as_program;
+use crate::{as_program, string};
+
+fn parse(program: &Program, source: &str) -> Result<Node> {
+    parsing::parse(program, &string(source))
+}
+
+fn parseexpression(program: &Program, source: &str) -> Result<Node> {
+    parsing::parseexpression(program, &string(source))
+}
 
 fn first_type(program: &Program, source: &str) -> Node {
     parse(program, source).unwrap().node(ASTRoot::namespaces).unwrap().node(Namespace::declarations).unwrap()
