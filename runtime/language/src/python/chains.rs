@@ -6,7 +6,7 @@ use boa_fuse_job::schema::{Expression, Role};
 use tree_sitter::Node;
 
 use super::Lowering;
-use super::syntax::{exactly, field, parts, unwrapped};
+use super::syntax::{exactly, field, has_token, parts, unwrapped};
 use crate::front_end::{FrontEnd, Rejected, Result};
 
 enum Step<'a, 't> {
@@ -118,6 +118,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn arguments(&mut self, role: Role, list: Node<'_>) -> Result {
         match list.kind() {
             "generator_expression" => self.add_expression(role, list),
+            "exec_statement" => self.add_expressions(role, &exec_arguments(list)),
             _ => self.add_expressions(role, &parts(list)),
         }
     }
@@ -134,4 +135,10 @@ impl<'a> Lowering<'a> {
             }),
         }
     }
+}
+
+/// The code and namespaces of `exec code in globals, locals`, which the grammar saw after a stand-in for the code.
+fn exec_arguments(statement: Node<'_>) -> Vec<Node<'_>> {
+    let split = |part: Node<'_>| part.kind() == "comparison_operator" && has_token(part, "in");
+    parts(statement).into_iter().skip(1).flat_map(|part| if split(part) { parts(part) } else { vec![part] }).collect()
 }

@@ -28,10 +28,19 @@ const BLOCK: Groups =
     Groups { statements: Statement::statements, functions: Statement::methods, classes: Statement::type_declarations };
 
 impl Lowering<'_> {
-    pub(super) fn module(&mut self, module: Node<'_>) -> Result {
-        self.regroup(&parts(module), &MODULE, Some(0))?;
-        self.imports.iter().for_each(|import| self.builder.text(Namespace::imports, import));
-        Ok(())
+    pub(super) fn module(&mut self, module: Node<'_>) -> Result<u32> {
+        self.node(NodeType::Namespace, 0, |this| {
+            this.builder.text(Namespace::name, "");
+            this.regroup(&parts(module), &MODULE, 0)?;
+            this.imports.iter().for_each(|import| this.builder.text(Namespace::imports, import));
+            Ok(())
+        })
+    }
+
+    pub(super) fn lone_function(&mut self, module: Node<'_>) -> Result<u32> {
+        let [definition] = exactly(module)?;
+        let (function, decorators) = undecorated(definition);
+        self.function(function, &decorators)
     }
 
     pub(super) fn block(&mut self, block: Node<'_>) -> Result<u32> {
@@ -40,18 +49,21 @@ impl Lowering<'_> {
 
     fn suite(&mut self, block: Node<'_>, groups: &Groups) -> Result {
         let statements = parts(block);
-        require(!statements.is_empty())?;
-        self.nested(|this| this.regroup(&statements, groups, None))
+        let column = statements.first().ok_or(Rejected)?.start_position().column;
+        self.nested(|this| this.regroup(&statements, groups, column))
     }
 
-    fn regroup(&mut self, statements: &[Node<'_>], groups: &Groups, mut indentation: Option<usize>) -> Result {
+    fn regroup(&mut self, statements: &[Node<'_>], groups: &Groups, column: usize) -> Result {
         for &statement in statements {
-            // The grammar lets uneven indentation pass.
-            if let Some(width) = self.indentation(statement) {
-                require(*indentation.get_or_insert(width) == width)?;
+            // The grammar lets an indent pass where no block starts.
+            let follows_semicolon =
+                || self.source[..statement.start_byte()].trim_end_matches([' ', '\t']).ends_with(';');
+            require(statement.start_position().column == column || follows_semicolon())?;
+            if let Some(function) = self.take_function(statement) {
+                self.builder.edge(groups.functions, function);
+                continue;
             }
-            let mut decorators = if statement.kind() == "decorated_definition" { parts(statement) } else { Vec::new() };
-            let statement = decorators.pop().unwrap_or(statement);
+            let (statement, decorators) = undecorated(statement);
             match statement.kind() {
                 "function_definition" => self.add(groups.functions, |this| this.function(statement, &decorators)),
                 "class_definition" => self.add(groups.classes, |this| this.class(statement, &decorators)),
@@ -60,20 +72,6 @@ impl Lowering<'_> {
             }?;
         }
         Ok(())
-    }
-
-    /// The width of the white space before a statement, if it starts a line of its own.
-    fn indentation(&self, statement: Node<'_>) -> Option<usize> {
-        let start = statement.start_byte();
-        let (earlier, line) = self.source[..start].split_at_checked(start - statement.start_position().column)?;
-        line.bytes()
-            .try_fold(0, |width, byte| match byte {
-                b' ' => Some(width + 1),
-                b'\t' => Some(width / 8 * 8 + 8),
-                0x0c => Some(0),
-                _ => None,
-            })
-            .filter(|_| !earlier.ends_with("\\\n"))
     }
 
     /// Boa spells imports `a.b`, `a as b`, `from a b`, `from a b as c` and `a.*`.
@@ -203,6 +201,12 @@ impl Lowering<'_> {
     pub(super) fn computed_type(&mut self, expression: Node<'_>, kind: Kind) -> Result<u32> {
         self.node(NodeType::Type, kind, |this| this.add_expression(Type::computed_name, expression))
     }
+}
+
+/// A statement and its decorators.
+fn undecorated(statement: Node<'_>) -> (Node<'_>, Vec<Node<'_>>) {
+    let mut decorators = if statement.kind() == "decorated_definition" { parts(statement) } else { Vec::new() };
+    (decorators.pop().unwrap_or(statement), decorators)
 }
 
 fn is_dotted_name(mut node: Node<'_>) -> bool {

@@ -1,60 +1,87 @@
 //! Python 2 and 3: tree-sitter's tree, lowered to the shapes of Boa's Python branch.
+//!
+//! Each outermost function is parsed alone, unless the previous file had it too. The rest of the file is then parsed
+//! with a `pass` in each one's place.
 
 mod chains;
 mod definitions;
 mod expressions;
+mod lines;
 mod operators;
-mod sections;
 mod statements;
 mod syntax;
 
 use std::collections::HashMap;
 
 use boa_fuse_job::forest::Builder;
-use boa_fuse_job::schema::{FileKind, Kind, Namespace, NodeType, Role};
+use boa_fuse_job::schema::{FileKind, Kind};
 use tree_sitter::Node;
 
-use crate::front_end::{FrontEnd, Result, with_line_feeds};
+use crate::front_end::{FrontEnd, Result, require, with_line_feeds};
+use lines::Lines;
+use syntax::Grammar;
 
 /// What is kept from one file to the next.
 #[derive(Default)]
 pub(crate) struct Memory {
-    grammar: syntax::Grammar,
-    /// The `Namespace` and the kind of each section of the latest file, by its text.
-    sections: HashMap<Box<str>, (Kind, u32)>,
+    grammar: Grammar,
+    /// The outermost functions of the latest file, by their text.
+    functions: HashMap<String, Piece>,
 }
 
-/// The kind and the `Namespace` of a file. Only the sections that the previous file lacked are parsed.
+/// A lowered function or file.
+#[derive(Clone)]
+struct Piece {
+    node: u32,
+    kind: Kind,
+    imports: Vec<String>,
+}
+
+/// The kind and the `Namespace` of a file.
 pub(crate) fn parse(text: &str, builder: &mut Builder, memory: &mut Memory) -> Result<(Kind, u32)> {
-    let text = with_line_feeds(text);
-    let mut previous = std::mem::take(&mut memory.sections);
-    let (namespace, mut kind) = (builder.open(), FileKind::SOURCE_PY_3);
-    builder.text(Namespace::name, "");
-    for section in sections::split(&text) {
-        let known = previous.remove_entry(section);
-        let (key, (section_kind, node)) = match known {
+    let lines = Lines::new(&with_line_feeds(text))?;
+    let mut previous = std::mem::take(&mut memory.functions);
+    let (mut outline, mut functions, mut index) = (String::new(), HashMap::new(), 0);
+    while let Some((level, _)) = lines.get(index) {
+        let (end, is_function) = next_unit(&lines, index, level);
+        let text = lines.span(index..end);
+        index = end;
+        if !is_function {
+            outline.push_str(text);
+            continue;
+        }
+        let (key, function) = match previous.remove_entry(text) {
             Some(known) => known,
-            None => (section.into(), parse_section(section, builder, &mut memory.grammar)?),
+            None => (text.to_owned(), Lowering::new(text, builder).run(&mut memory.grammar, Lowering::lone_function)?),
         };
-        memory.sections.insert(key, (section_kind, node));
-        kind = kind.min(section_kind);
-        let (roles, targets) = builder.forest().edges(node);
-        let edges: Vec<_> = roles.iter().copied().zip(targets.iter().copied()).collect();
-        edges.into_iter().for_each(|(role, target)| builder.edge(Role(role), target));
+        outline.push_str(&text[..level]);
+        functions.insert(outline.len(), function.clone());
+        outline.push_str("pass\n");
+        memory.functions.insert(key, function);
     }
-    Ok((kind, builder.close(namespace, NodeType::Namespace, 0)))
+    let file = Lowering { functions, ..Lowering::new(&outline, builder) }.run(&mut memory.grammar, Lowering::module)?;
+    Ok((file.kind, file.node))
 }
 
-fn parse_section(source: &str, builder: &mut Builder, grammar: &mut syntax::Grammar) -> Result<(Kind, u32)> {
-    let tree = grammar.parse(source)?;
-    let mut lowering = Lowering { source, builder, kind: FileKind::SOURCE_PY_3, imports: Vec::new(), depth: 0 };
-    let namespace = lowering.node(NodeType::Namespace, 0, |lowering| lowering.module(tree.root_node()))?;
-    Ok((lowering.kind, namespace))
+/// Where a function that starts at a line ends, or else where the line and any decorators before it do.
+fn next_unit(lines: &Lines, mut index: usize, level: usize) -> (usize, bool) {
+    while lines.get(index).is_some_and(|(_, code)| code.starts_with('@')) {
+        index += 1;
+    }
+    let is_function =
+        lines.get(index).is_some_and(|(_, code)| code.starts_with("def ") || code.starts_with("async def "));
+    index += 1;
+    while is_function && lines.get(index).is_some_and(|(inner, _)| inner > level) {
+        index += 1;
+    }
+    (index, is_function)
 }
 
 struct Lowering<'a> {
     source: &'a str,
     builder: &'a mut Builder,
+    /// The functions that are already lowered, by the offset of the `pass` that stands for each.
+    functions: HashMap<usize, Piece>,
     /// Python 3, until a construct shows otherwise.
     kind: Kind,
     /// Every import so far, however deep it stands.
@@ -73,13 +100,33 @@ impl FrontEnd for Lowering<'_> {
 }
 
 impl<'a> Lowering<'a> {
+    fn new(source: &'a str, builder: &'a mut Builder) -> Self {
+        let (functions, imports, depth) = Default::default();
+        Lowering { source, builder, functions, kind: FileKind::SOURCE_PY_3, imports, depth }
+    }
+
+    fn run(mut self, grammar: &mut Grammar, rule: fn(&mut Self, Node<'_>) -> Result<u32>) -> Result<Piece> {
+        let tree = grammar.parse(self.source)?;
+        let node = rule(&mut self, tree.root_node())?;
+        require(self.functions.is_empty())?;
+        Ok(Piece { node, kind: self.kind, imports: self.imports })
+    }
+
+    /// The function that a statement stands for, if any.
+    fn take_function(&mut self, statement: Node<'_>) -> Option<u32> {
+        let function = self.functions.remove(&statement.start_byte())?;
+        self.note_python_2(function.kind == FileKind::SOURCE_PY_2);
+        self.imports.extend(function.imports);
+        Some(function.node)
+    }
+
     fn text(&self, node: Node<'_>) -> &'a str {
         &self.source[node.byte_range()]
     }
 
     /// A dotted name, without the white space that may be inside it.
     fn name(&self, node: Node<'_>) -> String {
-        self.text(node).replace(|character: char| character.is_whitespace() || character == '\\', "")
+        self.text(node).replace(char::is_whitespace, "")
     }
 
     fn note_python_2(&mut self, is_needed: bool) {

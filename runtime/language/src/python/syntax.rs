@@ -1,22 +1,16 @@
 //! Running tree-sitter, and reading its nodes.
 
-use std::collections::HashSet;
 use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
-use crate::front_end::{Rejected, Result, require};
-
-/// The grammar's scanner overruns its buffer with more levels of indentation than this. CPython allows 100.
-const MAX_INDENTATIONS: usize = 380;
+use crate::front_end::{Rejected, Result};
 
 #[derive(Default)]
 pub(super) struct Grammar(Parser);
 
 impl Grammar {
     pub(super) fn parse(&mut self, source: &str) -> Result<Tree> {
-        let indentations: HashSet<_> = source.lines().map(|line| line.len() - line.trim_start().len()).collect();
-        require(indentations.len() <= MAX_INDENTATIONS)?;
         // This also discards what an abandoned parse has left.
         self.0.set_language(&tree_sitter_python::LANGUAGE.into()).map_err(|_| Rejected)?;
         // Recovery from an error is slow, and its result would not be used.
@@ -29,9 +23,8 @@ impl Grammar {
     }
 }
 
-/// All the children of a node, but for comments and line continuations.
 pub(super) fn children(node: Node<'_>) -> Vec<Node<'_>> {
-    node.children(&mut node.walk()).filter(|child| !child.is_extra()).collect()
+    node.children(&mut node.walk()).collect()
 }
 
 /// The children that are not keywords or punctuation.
