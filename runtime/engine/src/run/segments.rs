@@ -1,6 +1,6 @@
 //! Loads each segment of a job once for all the splits of it.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
@@ -14,7 +14,7 @@ pub struct Segments<'a> {
     needs: Needs,
     slots: Vec<Mutex<Slot>>,
     /// For segments that are kept for later splits. One that does not fit is loaded again.
-    room: AtomicUsize,
+    room: AtomicIsize,
 }
 
 #[derive(Default)]
@@ -27,10 +27,11 @@ impl<'a> Segments<'a> {
     pub fn new(dataset: &'a Dataset, needs: Needs, tasks: &[MapTask], options: &Options) -> Self {
         let slots: Vec<Mutex<Slot>> = dataset.segments().iter().map(|_| Mutex::default()).collect();
         tasks.iter().flat_map(|task| &task.splits).for_each(|split| lock(&slots[split.segment]).splits_left += 1);
-        Segments { dataset, needs, slots, room: AtomicUsize::new(options.quarter_of_memory()) }
+        Segments { dataset, needs, slots, room: AtomicIsize::new(options.quarter_of_memory() as isize) }
     }
 
-    /// Call this or [`pass`](Self::pass) once for each split. A load uses the memory of `spare`.
+    /// Call this or [`pass`](Self::pass) once for each split. A load uses the memory of `spare`. With `keep`, all
+    /// splits get the same copy whatever the room.
     pub fn take(&self, position: usize, spare: &mut Option<Segment>, keep: bool) -> Result<Arc<Segment>> {
         let mut slot = lock(&self.slots[position]);
         if let Some(segment) = slot.kept.clone() {
@@ -41,7 +42,7 @@ impl<'a> Segments<'a> {
         let mut segment = spare.take().unwrap_or_default();
         self.dataset.load_into(&self.dataset.segments()[position], self.needs, &mut segment)?;
         let segment = Arc::new(segment);
-        let take_room = |room: usize| (keep || room > 0).then(|| room.saturating_sub(bytes(&segment)));
+        let take_room = |room: isize| (keep || room > 0).then(|| room - bytes(&segment));
         if slot.splits_left > 0 && self.room.try_update(Relaxed, Relaxed, take_room).is_ok() {
             slot.kept = Some(segment.clone());
         }
@@ -60,7 +61,7 @@ impl<'a> Segments<'a> {
     }
 }
 
-fn bytes(segment: &Segment) -> usize {
+fn bytes(segment: &Segment) -> isize {
     let bytes = |columns: &Columns| 6 * columns.tags.len() + 5 * columns.targets.len() + columns.text.len();
-    bytes(&segment.history) + bytes(&segment.trees)
+    (bytes(&segment.history) + bytes(&segment.trees)) as isize
 }
