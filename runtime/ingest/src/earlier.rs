@@ -6,7 +6,10 @@ use std::io::{ErrorKind, Write};
 
 use anyhow::{Context, Result, ensure};
 use boa_fuse_dataset::{Level, Manifest, Needs, ProjectInfo, Segment, SegmentInfo, Writer};
+use boa_fuse_language::Language;
 use serde::{Deserialize, Serialize};
+
+use crate::mine::digest;
 
 /// Lists the segments written since the last commit, one a line. Committing them would pass a part off as the whole.
 const JOURNAL: &str = "boa-fuse-ingest.journal";
@@ -15,7 +18,7 @@ const JOURNAL: &str = "boa-fuse-ingest.journal";
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct State {
     /// Another version of boa-fuse may make other trees of the same files.
-    version: String,
+    version: u64,
     /// A digest of all that the project was made from.
     pub stamp: u64,
     /// A digest of all that a revision was made from, besides its commit.
@@ -30,7 +33,7 @@ pub struct State {
 
 impl State {
     pub fn new(parsed: Level) -> Self {
-        State { version: env!("CARGO_PKG_VERSION").into(), parsed, ..State::default() }
+        State { version: version(), parsed, ..State::default() }
     }
 
     pub fn lacking(self, lacks: u64) -> Self {
@@ -43,10 +46,13 @@ impl State {
     }
 }
 
+fn version() -> u64 {
+    digest((env!("CARGO_PKG_VERSION"), Language::ALL))
+}
+
+/// The segments in a dataset's folder that an ingest can build on.
 pub struct Shelf<'a> {
     writer: &'a Writer,
-    /// The last manifest, without its segments.
-    pub manifest: Manifest,
     pub segments: Vec<SegmentInfo>,
     /// Whether the segments are just those of the last manifest.
     pub is_committed: bool,
@@ -66,13 +72,13 @@ impl<'a> Shelf<'a> {
     pub fn open(writer: &'a Writer) -> Result<Self> {
         let manifest = writer.manifest()?;
         let journal = fs::read(writer.path().join(JOURNAL)).unwrap_or_default();
-        let is_committed = manifest.is_some() && journal.is_empty();
-        let mut manifest = manifest.unwrap_or_default();
-        let mut segments = std::mem::take(&mut manifest.segments);
+        let is_whole = |manifest: &Manifest| manifest.segments.iter().all(|segment| writer.holds(segment));
+        let is_committed = manifest.as_ref().is_some_and(is_whole) && journal.is_empty();
+        let mut segments = manifest.unwrap_or_default().segments;
         // A line that an interruption cut short does not parse.
         segments.extend(journal.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()));
         segments.retain(|segment| writer.holds(segment));
-        Ok(Shelf { manifest, is_committed, ..Shelf::of(writer, segments)? })
+        Ok(Shelf { is_committed, ..Shelf::of(writer, segments)? })
     }
 
     pub fn of(writer: &'a Writer, segments: Vec<SegmentInfo>) -> Result<Self> {
@@ -82,14 +88,13 @@ impl<'a> Shelf<'a> {
             let ids = segment.projects.iter().map(|project| project.id.clone());
             places.extend(ids.enumerate().map(|(position, id)| (id, (index, position))));
         }
-        Ok(Shelf { writer, manifest: Manifest::default(), segments, is_committed: false, places })
+        Ok(Shelf { writer, segments, is_committed: false, places })
     }
 
     pub fn find(&self, id: &str) -> Option<Earlier<'_>> {
         let (segment, position) = self.place(id)?;
         let segment = &self.segments[segment];
-        let state =
-            State::of(&segment.projects[position]).filter(|state| state.version == env!("CARGO_PKG_VERSION"))?;
+        let state = State::of(&segment.projects[position]).filter(|state| state.version == version())?;
         Some(Earlier { writer: self.writer, segment, position, state })
     }
 

@@ -1,6 +1,8 @@
 //! A plain folder of source files, as a history of one revision.
 
 use std::fs;
+#[cfg(unix)]
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
@@ -33,7 +35,21 @@ struct Entry {
     path: PathBuf,
     is_link: bool,
     size: u64,
-    modified: Option<SystemTime>,
+    times: Times,
+}
+
+/// When a file was modified, and where the system says so, when it was really written: a copy can keep the first.
+#[derive(Hash)]
+struct Times(Option<SystemTime>, [i64; 2]);
+
+impl Times {
+    fn of(metadata: &fs::Metadata) -> Self {
+        #[cfg(unix)]
+        let written = [metadata.ctime(), metadata.ctime_nsec()];
+        #[cfg(not(unix))]
+        let written = [0; 2];
+        Times(metadata.modified().ok(), written)
+    }
 }
 
 impl<'a> Folder<'a> {
@@ -55,8 +71,8 @@ impl<'a> Folder<'a> {
             let is_link = entry.file_type().is_symlink();
             if (is_link || entry.file_type().is_file()) && miner.filter.keeps(&name) {
                 let (name, metadata) = (text::name(&name).into(), entry.metadata()?);
-                let (size, modified) = (metadata.len(), metadata.modified().ok());
-                entries.push(Entry { name, path: entry.into_path(), is_link, size, modified });
+                let (size, times) = (metadata.len(), Times::of(&metadata));
+                entries.push(Entry { name, path: entry.into_path(), is_link, size, times });
             }
         }
         entries.sort_by(|left, right| left.name.cmp(&right.name));

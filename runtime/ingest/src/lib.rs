@@ -85,7 +85,7 @@ pub fn ingest(sources: &[Source], out: &Path, options: &Options) -> Result<Summa
             let outcomes = crew.map(wave, Default::default, |loaded, repository| {
                 match miner.mine(repository, shelf.find(&repository.id), loaded) {
                     Ok(mined) => store.write_if_large(mined).map(Ok),
-                    Err(error) => Ok(Err(Failure { name: repository.name.clone(), cause: format!("{error:#}") })),
+                    Err(error) => Ok(Err(Failure::new(&repository.name, &error))),
                 }
             })?;
             for (repository, outcome) in wave.iter().zip(outcomes.into_results()) {

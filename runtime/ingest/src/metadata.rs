@@ -134,6 +134,7 @@ impl Metadata {
 fn home_page(url: &str) -> String {
     let web = match url.split_once("://") {
         Some(("http" | "https", _)) => url.to_owned(),
+        Some(("git" | "ssh", rest)) if !rest.contains(':') => format!("https://{rest}"),
         None if crate::remote::is_url(url) => {
             format!("https://{}", url.split_once('@').map_or(url, |(_, rest)| rest).replacen(':', "/", 1))
         }

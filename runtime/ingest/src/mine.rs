@@ -16,7 +16,7 @@ use crate::metadata::Metadata;
 use crate::selection::{PathFilter, last_second};
 use crate::source::{Location, Repository};
 use crate::store::Part;
-use crate::{Options, Pin, Progress, folder, git, parse, project, remote};
+use crate::{Options, Progress, folder, git, parse, project, remote};
 
 /// What the repositories of one ingest share.
 pub struct Miner<'a> {
@@ -86,7 +86,7 @@ impl<'a> Miner<'a> {
         earlier: Option<Earlier>,
         loaded: &mut Loaded,
     ) -> Result<Option<Part>> {
-        let (url, pin): (_, Option<&Pin>) = (origin.url(), self.options.pins.get(&repository.id));
+        let (url, pin) = (origin.url(), self.options.pins.get(&repository.id));
         let stamp = |state: Option<&State>| {
             let given = (&repository.name, &repository.metadata, &url, pin, &self.filter);
             origin.stamp(state).map(|origin| digest((origin, given)))

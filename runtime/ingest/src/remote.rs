@@ -33,23 +33,27 @@ pub fn clone(url: &str, clones: &Path) -> Result<PathBuf> {
     let lock = fs::File::create(path.with_extension("lock")).with_context(context)?;
     lock.lock().with_context(context)?;
 
-    // Fetching into an empty repository is a clone that resumes, and that stores no credentials.
+    // Unlike `git clone`, a fetch into an empty repository stores no credentials, and serves for updates too.
     let git = |arguments: &[&str]| git(&path, arguments, url);
     let advertised = git(&["ls-remote", "--symref", "--", url, "HEAD", "refs/heads/*"])?;
     let targets = || advertised.lines().filter_map(|line| line.split_once('\t'));
     let is_sha256 = targets().any(|(id, _)| id.len() == 64 && !id.starts_with("ref:"));
-    if !targets().any(|_| true) && path.exists() {
+    let is_empty = advertised.is_empty();
+    // A clone of nothing cannot know which hash the commits will have, so it is made anew while either side is empty.
+    let has_branches = || git(&["for-each-ref", "--count=1"]).is_ok_and(|references| !references.is_empty());
+    if path.exists() && (is_empty || !has_branches()) {
         fs::remove_dir_all(&path).with_context(context)?;
     }
     if !path.join("HEAD").exists() {
-        git(&["init", "--quiet", "--bare", "--template=", if is_sha256 { "--object-format=sha256" } else { "--" }])?;
+        let format = if is_sha256 { "--object-format=sha256" } else { "--object-format=sha1" };
+        git(&["init", "--quiet", "--bare", "--template=", format])?;
     }
     git(&["config", "remote.origin.url", &public(url)])?;
     let mut fetch = vec!["fetch", "--quiet", "--prune", "--update-shallow", "--", url];
     fetch.extend(["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]);
     let head = targets().find(|(_, name)| *name == "HEAD").map(|(target, _)| target);
     fetch.extend(head.map(|_| "HEAD"));
-    if targets().next().is_some() {
+    if !is_empty {
         git(&fetch)?;
     }
     match head.map(|head| head.strip_prefix("ref: ").ok_or(head)) {
@@ -60,14 +64,20 @@ pub fn clone(url: &str, clones: &Path) -> Result<PathBuf> {
     Ok(path)
 }
 
-fn git(repository: &Path, arguments: &[&str], url: &str) -> Result<String> {
+/// The user's git, set to work on one repository.
+pub fn git_in(repository: &Path) -> Command {
     let mut command = Command::new("git");
     // A hook that runs boa-fuse has these set for its own repository.
     for name in ["GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"] {
         command.env_remove(name);
     }
-    command.env("GIT_DIR", repository).env("GIT_DEFAULT_REF_FORMAT", "files").env("GIT_DEFAULT_HASH", "sha1");
-    command.args(["-c", "gc.autoDetach=false"]).args(arguments).stdin(Stdio::null());
+    command.env("GIT_DIR", repository).stdin(Stdio::null());
+    command
+}
+
+fn git(repository: &Path, arguments: &[&str], url: &str) -> Result<String> {
+    let mut command = git_in(repository);
+    command.env("GIT_DEFAULT_REF_FORMAT", "files").args(["-c", "gc.autoDetach=false"]).args(arguments);
     let output = command.output().context("cannot run git, which is needed to clone a URL")?;
     let complaint = text::decode(&output.stderr).replace(url, &public(url));
     let complaint = complaint.lines().find(|line| line.starts_with("fatal:")).unwrap_or(complaint.trim());

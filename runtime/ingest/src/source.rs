@@ -127,6 +127,9 @@ fn search(path: &Path, found: &mut Vec<Found>, notes: &mut Vec<String>) -> Resul
     }
     if found.len() == before {
         ensure!(has_files, "it holds no git repository and no file");
+        if sources == 0 {
+            notes.push(format!("{} holds no git repository, and no source file that can be parsed", path.display()));
+        }
         found.push(Found::new(Location::Folder(root.clone()), &spelled(&root), 1));
     } else if sources > 0 {
         let sources = text::counted(sources, "source file");

@@ -98,7 +98,7 @@ impl<'a> Store<'a> {
         }
         self.flush()?;
 
-        let mut manifest = Manifest { parsed: Level::All, segments: self.written, ..shelf.manifest.clone() };
+        let mut manifest = Manifest { parsed: Level::All, segments: self.written, ..Manifest::default() };
         let mut lacks = 0;
         for state in manifest.segments.iter().flat_map(|segment| &segment.projects).filter_map(State::of) {
             manifest.parsed = manifest.parsed.min(state.parsed);

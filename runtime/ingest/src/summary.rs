@@ -78,6 +78,15 @@ impl Summary {
     }
 }
 
+impl Failure {
+    /// Puts the chain of causes on one line.
+    pub fn new(name: &str, error: &anyhow::Error) -> Self {
+        let mut causes: Vec<_> = error.chain().map(|cause| cause.to_string().replace('\n', " ")).collect();
+        causes.dedup();
+        Failure { name: name.to_owned(), cause: causes.join(": ") }
+    }
+}
+
 impl Gap {
     fn of(project: &ProjectInfo) -> Option<Gap> {
         let state = State::of(project).filter(|state| state.is_shallow || state.missing > 0)?;

@@ -4,13 +4,14 @@ mod commit;
 mod diff;
 mod graph;
 mod objects;
+mod references;
 mod renames;
 mod tips;
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use boa_fuse_dataset::Level;
 use boa_fuse_job::forest::Node;
 use boa_fuse_job::schema::{CodeRepository, Project, Revision};
@@ -47,10 +48,6 @@ impl<'a> Git<'a> {
         // Only the repository's own configuration is read. This build of gix runs no programs, so all may be trusted.
         let options = gix::open::Options::isolated().with_trust(gix::sec::Trust::Full);
         let repository = options.open(path).context("cannot open it as a git repository")?;
-        ensure!(
-            !repository.common_dir().join("reftable").is_dir(),
-            "its references are in the reftable format: ingest its file:// URL, or run `git refs migrate --ref-format=files`"
-        );
         let tips = pin.map_or_else(|| Tips::read(&repository, &miner.options.selection), Tips::pinned)?;
         let shallow = repository.shallow_commits()?.map(|commits| commits.iter().copied().collect());
         let url = match repository.config_snapshot().string("remote.origin.url") {
@@ -157,7 +154,7 @@ impl Origin for Git<'_> {
             })),
         })?;
         if let (Some(tip), []) = (tips.commits().first(), &*vertices) {
-            anyhow::bail!("its commits are missing, such as {tip}");
+            bail!("its commits are missing, such as {tip}");
         }
         self.compare(&mut vertices)?;
 

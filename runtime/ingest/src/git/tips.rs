@@ -7,7 +7,8 @@ use gix::objs::{Kind, TagRefIter};
 use gix::{ObjectId, oid};
 
 use super::objects::Objects;
-use crate::{Pin, Selection, text};
+use super::references::References;
+use crate::{Pin, Selection};
 
 /// How many tags may point at one another.
 const MAX_TAG_DEPTH: usize = 64;
@@ -26,32 +27,20 @@ pub struct Tips {
 impl Tips {
     /// Reads references alone, and no object unless `--rev` needs one.
     pub fn read(repository: &gix::Repository, selection: &Selection) -> Result<Self> {
-        let references = repository.references()?;
-        let under = |prefix: &str| -> Result<Vec<_>> {
-            let mut found = Vec::new();
-            for reference in references.prefixed(prefix)? {
-                let reference = reference.map_err(|error| anyhow::anyhow!("cannot read a reference: {error}"))?;
-                // A symbolic reference, such as origin/HEAD, is only another name for a branch.
-                found.extend(reference.try_id().map(|id| (text::name(reference.name().as_bstr()).into(), id.detach())));
-            }
-            found.sort();
-            Ok(found)
-        };
-        let mut tips = Tips { tags: under("refs/tags/")?, ..Tips::default() };
+        let references = References::of(repository);
+        let (branches, tags) = (references.under("refs/heads/")?, references.under("refs/tags/")?);
+        let mut tips = Tips { branches, tags, ..Tips::default() };
         if let Some(rev) = &selection.rev {
-            let id = repository
-                .rev_parse_single(rev.as_str())
-                .ok()
-                .with_context(|| format!("it has no revision `{rev}`"))?;
-            let commit = id.object()?.peel_to_commit().ok().with_context(|| format!("`{rev}` is not a commit"))?.id;
+            let id = references.resolve(rev)?.with_context(|| format!("it has no revision `{rev}`"))?;
+            let commit = repository.find_object(id).and_then(gix::Object::peel_to_commit);
+            let commit = commit.ok().with_context(|| format!("it has no commit `{rev}`"))?.id;
             tips.head = Some(commit);
-            tips.branches = under("refs/heads/")?.into_iter().filter(|(_, id)| *id == commit).collect();
-            return Ok(tips);
-        }
-        tips.head = repository.head().context("cannot read HEAD")?.id().map(gix::Id::detach);
-        tips.branches = under("refs/heads/")?;
-        if selection.all_branches {
-            tips.branches.extend(under("refs/remotes/")?);
+            tips.branches.retain(|(_, id)| *id == commit);
+        } else {
+            tips.head = references.head()?;
+            if selection.all_branches {
+                tips.branches.extend(references.under("refs/remotes/")?);
+            }
         }
         Ok(tips)
     }
@@ -68,9 +57,9 @@ impl Tips {
         })
     }
 
-    /// Follows annotated tags to what they mark.
+    /// Follows annotated tags to what they mark. A remote-tracking branch may be one too.
     pub fn peeled(mut self, objects: &mut Objects<'_>) -> Result<Self> {
-        for (name, id) in &mut self.tags {
+        for (name, id) in self.tags.iter_mut().chain(&mut self.branches) {
             for _ in 0..MAX_TAG_DEPTH {
                 let Some((Kind::Tag, data)) = objects.find(id)? else { break };
                 *id = TagRefIter::from_bytes(data, id.kind())

@@ -160,6 +160,29 @@ fn sha256_is_mined() {
 }
 
 #[test]
+fn references_are_read_in_either_format() {
+    // Git 2.46 brought the `refs` command, and has reftables.
+    let knows_reftables = git(".".as_ref(), &["--list-cmds=builtins"], b"").lines().any(|command| command == "refs");
+    let formats: &[&[&str]] = if knows_reftables { &[&[], &["--ref-format=reftable"]] } else { &[&[]] };
+    for format in formats {
+        let mut lab = Lab::new();
+        let repository = Repository::new(lab.path("repos/references"), format);
+        assert_eq!(lab.ingest().commits, 0);
+        repository.commit("root", &[put("a", "1")]);
+        repository.git(&["tag", "-am", "first", "v1"]);
+        let update = [b"create refs/heads/caf\xE9 ", repository.commit("next", &[]).as_bytes(), b"\n"].concat();
+        git(&repository.path, &["update-ref", "--stdin"], &update);
+        repository.git(&["symbolic-ref", "refs/heads/alias", "refs/heads/main"]);
+        lab.ingest();
+        let branches: Vec<_> = lab.read(|code| code.texts(CodeRepository::branch_names).map(str::to_owned).collect());
+        assert_eq!(branches, [r"refs/heads/caf\xE9", "refs/heads/main"]);
+        lab.options.selection.rev = Some("v1".into());
+        lab.ingest();
+        assert_eq!(lab.logs(), ["root"]);
+    }
+}
+
+#[test]
 fn remote_tracking_branches_count_only_on_request() {
     let mut lab = Lab::new();
     let upstream = upstream(&lab);
