@@ -1,5 +1,7 @@
 //! Counts over syntax trees.
 
+use std::cell::RefCell;
+
 use super::{files, literals, modifiers};
 use crate::forest::Forest;
 use crate::run::budget::unmetered;
@@ -16,20 +18,23 @@ pub fn history_len(program: &Program, node: Node) -> Result<i64> {
     if node.ty() != NodeType::ChangedFile {
         return node.children().map(|child| history_len(program, child)).sum();
     }
-    let root = files::getast(node)?;
-    if root.children().next().is_none() {
-        return Ok(0);
-    }
-    let sizes = program.cache::<std::cell::RefCell<Sizes>>();
-    Ok(unmetered(|| sizes.borrow_mut().of(root)) - 1)
+    Ok(ast_len(program, files::getast(node)?))
 }
 
 /// The number of nodes in the tree. An `ASTRoot` or a `Person` does not count.
 ///
 /// Boa: `ast_len(node): int`
-pub fn ast_len(node: Node) -> i64 {
-    count(node, &|_| 1) - i64::from(matches!(node.ty(), NodeType::ASTRoot | NodeType::Person))
+pub fn ast_len(program: &Program, node: Node) -> i64 {
+    let uncounted = i64::from(matches!(node.ty(), NodeType::ASTRoot | NodeType::Person));
+    if node.forest.tags.len() < LARGE_FOREST || node.children().next().is_none() {
+        return count(node, &|_| 1) - uncounted;
+    }
+    let sizes = program.cache::<RefCell<Sizes>>();
+    unmetered(|| sizes.borrow_mut().of(node)) - uncounted
 }
+
+/// A smaller forest, such as one that a program has parsed, is not worth displacing the dataset's [`Sizes`].
+const LARGE_FOREST: usize = 4096;
 
 /// The sizes of the subtrees met so far, since the versions of a file share most of them.
 #[derive(Default)]
@@ -44,11 +49,15 @@ impl Sizes {
         if !self.forest.is_some_and(|forest| std::ptr::eq(forest, node.forest)) {
             *self = Sizes { forest: Some(node.forest), by_node: vec![0; node.forest.tags.len()] };
         }
-        if self.by_node[node.index as usize] == 0 {
-            self.by_node[node.index as usize] = 1 + node.children().map(|child| self.of(child)).sum::<i64>();
-        }
-        self.by_node[node.index as usize]
+        size(node, &mut self.by_node)
     }
+}
+
+fn size(node: Node, known: &mut [i64]) -> i64 {
+    if known[node.index as usize] == 0 {
+        known[node.index as usize] = node.children().map(|child| size(child, known)).fold(1, i64::saturating_add);
+    }
+    known[node.index as usize]
 }
 
 /// The number of attributes: the fields of this class and of the classes inside it.

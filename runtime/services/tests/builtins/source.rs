@@ -108,7 +108,7 @@ else:
 #[test]
 fn invalid_source_gives_a_blank_tree() {
     as_program(|program| {
-        assert_eq!(metrics::ast_len(parse(program, "class {")?), 0);
+        assert_eq!(metrics::ast_len(program, parse(program, "class {")?), 0);
         assert_eq!(parseexpression(program, "a +")?.kind(), ExpressionKind::OTHER);
         Ok(())
     });
@@ -174,6 +174,18 @@ fn metrics_reach_nested_types() {
         assert_eq!(text(generics), "{List<V>=1, List=1, Map<K, List<V>>=1, Map=1}");
         assert!(modifiers::has_modifier_final(class) && !modifiers::has_modifier_public(class));
         assert!(modifiers::has_annotation(class, "a.A") && !modifiers::get_annotation(class, "A").is_defined());
+        Ok(())
+    });
+}
+
+#[test]
+fn shared_subtrees_count_each_time() {
+    as_program(|program| {
+        for fields in [3, 5000] {
+            let source: String = (0..fields).map(|number| format!("int a{number} = 1 + 1;")).collect();
+            let root = parse(program, &format!("class C {{ {source} }}"))?;
+            assert_eq!([root, root].map(|root| metrics::ast_len(program, root)), [2 + 5 * fields; 2]);
+        }
         Ok(())
     });
 }
