@@ -131,3 +131,11 @@ enums! {
 
 /// Boa's `NodeType`, since in Rust that name is taken by the types of the schema's own nodes.
 pub use NodeType as GraphNodeKind;
+
+/// Generated code spells the members of every enumeration by their names in Boa.
+impl super::NodeType {
+    pub const ENTRY: super::Kind = GraphNodeKind::ENTRY;
+    pub const OTHER: super::Kind = GraphNodeKind::OTHER;
+    pub const METHOD: super::Kind = GraphNodeKind::METHOD;
+    pub const CONTROL: super::Kind = GraphNodeKind::CONTROL;
+}
