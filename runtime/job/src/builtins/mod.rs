@@ -57,6 +57,7 @@ pub mod modifiers;
 pub mod normal;
 pub mod parsing;
 pub mod pretty;
+pub mod python;
 pub mod regex;
 pub mod strings;
 pub mod time;

@@ -24,22 +24,6 @@ impl<'a> Lowering<'a> {
         self.flatten(&steps)
     }
 
-    /// The target of a type alias. The grammar also takes `type(x).y = z` for one, and this puts that right.
-    pub(super) fn after_type_keyword(&mut self, target: Node<'_>) -> Result<u32> {
-        let mut first = target;
-        while let Some(inner) = first.child(0).filter(Node::is_named) {
-            first = inner;
-        }
-        let brackets = match first.kind() {
-            "parenthesized_expression" | "tuple" | "generator_expression" => Step::Call(first),
-            "list" => Step::Index(parts(first)),
-            _ => return self.expression(target),
-        };
-        let mut steps = vec![Step::Name("type"), brackets];
-        steps.extend(self.steps(target)?.into_iter().skip(1));
-        self.flatten(&steps)
-    }
-
     /// Python 2's `print` and `exec`, as the calls that they became.
     pub(super) fn statement_call(&mut self, statement: Node<'_>) -> Result<u32> {
         self.note_python_2(true);
@@ -50,7 +34,7 @@ impl<'a> Lowering<'a> {
     fn steps<'t>(&self, mut node: Node<'t>) -> Result<Vec<Step<'a, 't>>> {
         let mut steps = Vec::new();
         loop {
-            // Parentheses end a chain. The grammar puts the star of `*a.b` around `a` alone.
+            // The grammar puts the star of `*a.b` around `a` alone.
             if matches!(node.kind(), "list_splat" | "type") {
                 [node] = exactly(node)?;
                 continue;
@@ -67,6 +51,7 @@ impl<'a> Lowering<'a> {
             steps.push(step);
             node = before;
         }
+        let node = unwrapped(node);
         match node.kind() {
             "identifier" => steps.push(Step::Name(self.text(node))),
             "dotted_name" => steps.extend(parts(node).into_iter().rev().map(|name| Step::Name(self.text(name)))),

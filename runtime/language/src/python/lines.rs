@@ -70,8 +70,7 @@ impl Lines {
                 (_, [b'\n', ..]) => (1, Some(" ")),
                 (_, [b'\\', b'\n', ..]) => (2, Some(" ")),
                 (_, [b'#', ..]) => (memchr::memchr(b'\n', rest).unwrap_or(rest.len()), Some("")),
-                // The grammar allows any expression after `in`, but only a name or a string before it.
-                (None, [b'e', ..]) if is_exec_statement(source.split_at(position)) => (4, Some(r#"exec "" in "#)),
+                (None, [b'e' | b't', ..]) => respelling(source.split_at(position)).unwrap_or((1, None)),
                 _ => (in_code(&source.as_bytes()[..position], rest, &mut open)?, None),
             };
             if let Some(replacement) = replacement {
@@ -140,12 +139,18 @@ fn in_string(rest: &[u8], open: &mut Vec<Inside<'_>>) -> Result<usize> {
     Ok(1)
 }
 
-/// Whether Python 2's `exec` starts a statement here, in a form that is not also a call.
-fn is_exec_statement((before, rest): (&str, &str)) -> bool {
+/// The length of a word that the grammar would misread at the start of a statement, and what to put in its place.
+fn respelling((before, rest): (&str, &str)) -> Option<(usize, Option<&'static str>)> {
     let is_name = |character: char| character.is_alphanumeric() || character == '_';
-    rest.strip_prefix("exec").is_some_and(|after| {
-        !after.starts_with(is_name)
-            && after.trim_start_matches([' ', '\t']).starts_with(|next| is_name(next) || "\"'`".contains(next))
-            && before.trim_end().chars().next_back().is_none_or(|last| last == ':' || last == ';')
-    })
+    let (word, after) = rest.split_at_checked(4).filter(|(_, after)| !after.starts_with(is_name))?;
+    let next = after.trim_start_matches([' ', '\t']).chars().next()?;
+    let replacement = match word {
+        // It allows any expression after `in`, but only a name or a string before it.
+        "exec" if is_name(next) || "\"'`".contains(next) => r#"exec "" in "#,
+        // It takes `type(x).y = z` for a type alias.
+        "type" if "([".contains(next) => "(type)",
+        _ => return None,
+    };
+    let starts_statement = before.trim_end().chars().next_back().is_none_or(|last| last == ':' || last == ';');
+    starts_statement.then_some((word.len(), Some(replacement)))
 }

@@ -7,6 +7,7 @@ mod chains;
 mod definitions;
 mod expressions;
 mod lines;
+mod masks;
 mod operators;
 mod statements;
 mod syntax;

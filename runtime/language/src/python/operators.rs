@@ -5,28 +5,33 @@ use boa_fuse_job::schema::{Expression, Kind, NodeType, Variable};
 use tree_sitter::Node;
 
 use super::Lowering;
-use super::syntax::{children, exactly, field, parts};
+use super::syntax::{children, exactly, field, has_token, parts};
 use crate::front_end::{FrontEnd, Rejected, Result, assignment_kind};
 
 impl Lowering<'_> {
     pub(super) fn operator(&mut self, node: Node<'_>) -> Result<u32> {
         match node.kind() {
             "binary_operator" if is_and_or_xor(node) => self.ands_and_xors(node),
-            "binary_operator" | "boolean_operator" | "comparison_operator" | "augmented_assignment" | "union_type" => {
-                self.infix(node)
-            }
+            "binary_operator" | "boolean_operator" | "comparison_operator" | "augmented_assignment" => self.infix(node),
+            "union_type" => self.union(node),
             "unary_operator" | "not_operator" | "await" => self.prefix(node),
-            "conditional_expression" => self.operation(CONDITIONAL, &parts(node)),
+            "conditional_expression" => self.conditional(exactly(node)?),
             "assignment" => self.assignment(node),
-            "named_expression" | "keyword_argument" => self.operation(ASSIGN, &parts(node)),
+            "named_expression" | "keyword_argument" | "type_alias_statement" => self.operation(ASSIGN, &parts(node)),
             "as_pattern" => exactly(node).and_then(|[value, target]| self.operation(ASSIGN, &[target, value])),
             "constrained_type" => self.operation(OTHER, &parts(node)),
-            "type_alias_statement" => {
-                let target = self.after_type_keyword(field(node, "left")?)?;
-                self.around(target, ASSIGN, |this| this.add_expression(Expression::expressions, field(node, "right")?))
-            }
             _ => Err(Rejected),
         }
+    }
+
+    /// The grammar binds `:=` tighter than `if`, and Python does the opposite.
+    fn conditional(&mut self, [value, condition, otherwise]: [Node<'_>; 3]) -> Result<u32> {
+        if value.kind() != "named_expression" {
+            return self.operation(CONDITIONAL, &[value, condition, otherwise]);
+        }
+        let [name, value] = exactly(value)?;
+        let (name, value) = (self.expression(name)?, self.operation(CONDITIONAL, &[value, condition, otherwise])?);
+        self.binary(name, "=", value)
     }
 
     fn infix(&mut self, node: Node<'_>) -> Result<u32> {
@@ -71,6 +76,21 @@ impl Lowering<'_> {
         }
         let (first, rest) = terms.split_first().ok_or(Rejected)?;
         rest.iter().try_fold(*first, |left, right| self.binary(left, "^", *right))
+    }
+
+    /// The grammar can nest the `|`s of an annotation to the right.
+    fn union(&mut self, node: Node<'_>) -> Result<u32> {
+        let (mut pending, mut union) = (vec![node], None);
+        while let Some(part) = pending.pop() {
+            if matches!(part.kind(), "type" | "union_type") || part.kind() == "binary_operator" && has_token(part, "|")
+            {
+                pending.extend(parts(part).into_iter().rev());
+            } else {
+                let member = self.expression(part)?;
+                union = Some(union.map_or(Ok(member), |left| self.binary(left, "|", member))?);
+            }
+        }
+        union.ok_or(Rejected)
     }
 
     /// The operator is a literal before its operand.

@@ -1,7 +1,7 @@
 //! Statements.
 
 use boa_fuse_job::schema::StatementKind::*;
-use boa_fuse_job::schema::{ExpressionKind, Kind, NodeType, Statement, TypeKind, Variable};
+use boa_fuse_job::schema::{Expression, ExpressionKind, Kind, NodeType, Statement, TypeKind, Variable};
 use tree_sitter::Node;
 
 use super::Lowering;
@@ -109,14 +109,28 @@ impl Lowering<'_> {
         self.note_keyword(statement, "async");
         let [clause, _] = exactly(statement)?;
         for item in parts(clause).into_iter().map(unwrapped) {
-            if item.kind() == "as_pattern" {
-                let [value, target] = exactly(item)?;
-                self.bind(target, Some(value))?;
-            } else {
-                self.add_expression(Statement::expressions, item)?;
+            match self.with_item(item)? {
+                (value, Some(target)) => self.bind(target, Some(value))?,
+                (value, None) => self.builder.edge(Statement::expressions, value),
             }
         }
         self.body(statement)
+    }
+
+    /// A value and its target. The grammar gives the `as` of `a if b else c as d` to `c` alone.
+    fn with_item<'t>(&mut self, item: Node<'t>) -> Result<(u32, Option<Node<'t>>)> {
+        match (item.kind(), &parts(item)[..]) {
+            ("as_pattern", [value, target]) => Ok((self.expression(*value)?, Some(*target))),
+            ("conditional_expression", [first @ .., last]) => {
+                let (last, target) = self.nested(|this| this.with_item(*last))?;
+                let value = self.expression_node(ExpressionKind::CONDITIONAL, |this| {
+                    this.add_expressions(Expression::expressions, first)?;
+                    this.add(Expression::expressions, |_| Ok(last))
+                })?;
+                Ok((value, target))
+            }
+            _ => Ok((self.expression(item)?, None)),
+        }
     }
 
     fn match_parts(&mut self, statement: Node<'_>) -> Result {
@@ -170,10 +184,10 @@ impl Lowering<'_> {
         }
     }
 
-    fn bind(&mut self, target: Node<'_>, value: Option<Node<'_>>) -> Result {
+    fn bind(&mut self, target: Node<'_>, value: Option<u32>) -> Result {
         self.add(Statement::variable_declarations, |this| {
             this.node(NodeType::Variable, 0, |this| {
-                this.add_expressions(Variable::initializer, value.as_slice())?;
+                this.add_all(Variable::initializer, value.as_slice());
                 this.add_expression(Variable::computed_name, target)
             })
         })

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
+use super::masks::masked;
 use crate::front_end::{Rejected, Result};
 
 #[derive(Default)]
@@ -11,13 +12,14 @@ pub(super) struct Grammar(Parser);
 
 impl Grammar {
     pub(super) fn parse(&mut self, source: &str) -> Result<Tree> {
+        let source = masked(source);
         // This also discards what an abandoned parse has left.
         self.0.set_language(&tree_sitter_python::LANGUAGE.into()).map_err(|_| Rejected)?;
         // Recovery from an error is slow, and its result would not be used.
         let mut until_error =
             |state: &ParseState| if state.has_error() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
         let options = ParseOptions::new().progress_callback(&mut until_error);
-        let mut read = |offset: usize, _| source.as_bytes().get(offset..).unwrap_or_default();
+        let mut read = |offset: usize, _| source.get(offset..).unwrap_or_default();
         let tree = self.0.parse_with_options(&mut read, None, Some(options));
         tree.filter(|tree| !tree.root_node().has_error()).ok_or(Rejected)
     }
