@@ -3,8 +3,8 @@
 //! ```text
 //! Groups --plan--> Plan: jobs, their map and reduce tasks, and when each should run
 //!
-//! segment --Library--> emits --combine--> sorted runs --shuffle--> merged records --aggregator--> rows --output--> files
-//!         \________ a map task _________/              (memory or disk)  \______________ a reduce task ______________/
+//! map:     segment --Library--> emits --combine--> sorted runs, in memory or on disk
+//! reduce:  runs --shuffle--> the records of each index --aggregator--> rows --output--> files
 //! ```
 //!
 //! 1. Describe each [`Program`], and put those that may be fused in one [`Group`].

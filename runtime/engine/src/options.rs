@@ -65,7 +65,7 @@ impl Default for Options {
             destination: Destination::default(),
             format: Format::default(),
             memory: 1 << 30,
-            max_emitted_bytes: 16 << 30,
+            max_emitted_bytes: 8 << 30,
             scheduler: Algorithm::default(),
             skip_failed_projects: false,
             projects: None,

@@ -11,7 +11,6 @@ const PROCESSES: [(u32, &str); 2] = [(1, "planned"), (2, "actual")];
 impl Report {
     /// Has a process for the plan and one for the run, each with a thread for each worker.
     pub fn trace(&self) -> Value {
-        let name = |what, process, thread, name: &str| json!({"ph": "M", "name": what, "pid": process, "tid": thread, "args": {"name": name}});
         let mut events = Vec::from(PROCESSES.map(|(process, label)| name("process_name", process, 0, label)));
         let mut threads = BTreeSet::new();
         for task in &self.tasks {
@@ -31,4 +30,8 @@ impl Report {
         }
         json!({"traceEvents": events, "displayTimeUnit": "ms"})
     }
+}
+
+fn name(what: &str, process: u32, thread: usize, name: &str) -> Value {
+    json!({"ph": "M", "name": what, "pid": process, "tid": thread, "args": {"name": name}})
 }

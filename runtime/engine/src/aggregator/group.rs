@@ -5,6 +5,7 @@ use std::io;
 use super::Aggregator;
 use crate::Output;
 use crate::combine::{ExactSum, State, Terms, Total};
+use crate::shuffle::bytes::same;
 use crate::shuffle::{Merge, Store};
 
 /// Takes an output's rows as text, index by index.
@@ -71,7 +72,7 @@ impl<'a> Group<'a> {
         loop {
             self.advance()?;
             match self.merge.peek() {
-                Some(record) if self.is_open && record.member == self.member => {
+                Some(record) if self.is_open && same(record.member, &self.member) => {
                     state.absorb(S::decode(record.state)?, &self.terms);
                 }
                 _ => return Ok(Some(state)),
@@ -98,7 +99,7 @@ impl<'a> Group<'a> {
 
     fn advance(&mut self) -> io::Result<()> {
         self.merge.advance()?;
-        self.is_open = self.merge.peek().is_some_and(|record| record.index == self.index);
+        self.is_open = self.merge.peek().is_some_and(|record| same(record.index, &self.index));
         Ok(())
     }
 }

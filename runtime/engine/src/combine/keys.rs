@@ -7,10 +7,12 @@ use boa_fuse_job::abi::Datum;
 use boa_fuse_job::hash::{self, Index};
 
 use crate::Scalar;
+use crate::shuffle::bytes::{common_prefix, same};
 use crate::text::{ordered_bits, put_index_part, with_value};
 
 /// What an entry takes in a vector and an index that have just grown, and then while it is sorted.
 const ENTRY_BYTES: usize = 72;
+const PATIENCE: u8 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -162,9 +164,11 @@ impl Printed {
     }
 
     fn order(&self) -> Vec<u32> {
-        // Most comparisons end at the first word, which is at hand without a cache miss.
+        let texts = (0..self.ends.len()).map(|part| self.get(part));
+        let shared = texts.clone().reduce(|shared, text| &shared[..common_prefix(shared, text)]).map_or(0, <[u8]>::len);
+        // Most comparisons end at the first word that can differ, which is at hand without a cache miss.
         let word = |text: &[u8]| u64::from_be_bytes(std::array::from_fn(|at| text.get(at).copied().unwrap_or(0)));
-        ascending((0..self.ends.len()).map(|part| self.get(part)).map(|text| (word(text), text)))
+        ascending(texts.map(|text| (word(&text[shared..]), text)))
     }
 }
 
@@ -179,24 +183,33 @@ struct Texts {
     ends: Vec<usize>,
     index: Index,
     last: u32,
+    /// How many more times to try `last` in vain. It is tried again once a text repeats.
+    patience: u8,
 }
 
 impl Texts {
     #[inline]
     fn intern(&mut self, text: &str, bytes: &mut usize) -> u32 {
-        let is_it = |id: u32| self.text.as_bytes()[span(&self.ends, id as usize)] == *text.as_bytes();
-        if self.ends.is_empty() || !is_it(self.last) {
-            let hash = hash::bytes(text.as_bytes());
-            self.last = self.index.find(hash, is_it).unwrap_or_else(|| {
-                let id = self.ends.len() as u32;
-                self.index.insert(hash, id);
-                self.text.push_str(text);
-                self.ends.push(self.text.len());
-                *bytes += ENTRY_BYTES + 2 * text.len();
-                id
-            });
+        let is_it = |id: u32| same(&self.text.as_bytes()[span(&self.ends, id as usize)], text.as_bytes());
+        if self.patience > 0 && is_it(self.last) {
+            self.patience = PATIENCE;
+            return self.last;
         }
-        self.last
+        let hash = hash::bytes(text.as_bytes());
+        let id = self.index.find(hash, is_it).unwrap_or_else(|| self.add(text, hash, bytes));
+        self.patience = if id == self.last { PATIENCE } else { self.patience.saturating_sub(1) };
+        self.last = id;
+        id
+    }
+
+    #[inline(never)]
+    fn add(&mut self, text: &str, hash: u64, bytes: &mut usize) -> u32 {
+        let id = self.ends.len() as u32;
+        self.index.insert(hash, id);
+        self.text.push_str(text);
+        self.ends.push(self.text.len());
+        *bytes += ENTRY_BYTES + 2 * text.len();
+        id
     }
 }
 

@@ -8,7 +8,7 @@ use boa_fuse_job::abi::Datum;
 use super::exact::ExactSum;
 use crate::Scalar;
 use crate::shuffle::BLOCK_BYTES;
-use crate::shuffle::bytes::{put_bytes, put_number, put_signed, take_bytes, take_number, take_signed};
+use crate::shuffle::bytes::{compare, put_bytes, put_number, put_signed, take_bytes, take_number, take_signed};
 use crate::text::{from_ordered_bits, ordered_bits, to_float, with_value};
 
 /// What the allocator takes for a small vector.
@@ -266,7 +266,11 @@ impl Best {
             self.0.push((score, text.to_vec()));
             return text.len() + 4 * ALLOCATION_BYTES;
         }
-        let Some(mut worst) = self.0.peek_mut().filter(|worst| (score, text) < (worst.0, &worst.1)) else { return 0 };
+        let Some(mut worst) =
+            self.0.peek_mut().filter(|worst| score.cmp(&worst.0).then_with(|| compare(text, &worst.1)).is_lt())
+        else {
+            return 0;
+        };
         let before = worst.1.capacity();
         worst.0 = score;
         text.clone_into(&mut worst.1);

@@ -8,6 +8,8 @@ use super::cost::{Estimate, Rates, Size};
 use super::{Program, Reason};
 
 type Member = (Estimate, Program);
+/// Gives a member's class, and its place within that.
+type Rule<'a> = &'a dyn Fn(&Member) -> (u8, f64);
 
 /// Keeps the order of the programs within each batch.
 pub fn choose(mut members: Vec<Member>, size: Size, is_weighted: bool, workers: usize) -> Vec<(Vec<Member>, Reason)> {
@@ -27,7 +29,7 @@ pub fn choose(mut members: Vec<Member>, size: Size, is_weighted: bool, workers: 
 fn by_weight(members: Vec<Member>, size: Size, workers: usize) -> Vec<(Vec<Member>, Reason)> {
     let shared = |member: &Member| Rates::of([&member.0]).map(size) - member.0.own;
     let ratio = |seconds: f64, member: &Member| (seconds + member.0.reduce) / member.1.weight();
-    let rules: [&dyn Fn(&Member) -> (u8, f64); 3] = [
+    let rules: [Rule<'_>; 3] = [
         &|member| (0, ratio(member.0.own + shared(member), member)),
         &|member| (0, ratio(member.0.own, member)),
         &|member| (member.1.needs.trees as u8, ratio(member.0.own, member)),

@@ -277,7 +277,8 @@ impl fmt::Display for Reason {
             Reason::SameRelease => write!(formatter, "all that can be fused and are released at this time"),
             Reason::Weights { chosen, all_fused } => write!(
                 formatter,
-                "chosen by weight: a weighted completion time of about {chosen:.3} s, against {all_fused:.3} s if all were fused"
+                "chosen by weight: a weighted completion time of about {chosen:.3} s, \
+                 against {all_fused:.3} s if all were fused"
             ),
         }
     }

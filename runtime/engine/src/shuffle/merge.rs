@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 use std::io;
 
-use super::bytes::{damaged, take_bytes, take_number};
+use super::bytes::{compare, damaged, take_bytes, take_number};
 use super::{Block, Record, Run, RunWriter, Store};
 
 /// The least number of blocks that is worth a reducer of its own.
@@ -122,19 +122,21 @@ impl Cursor<'_> {
             let end = self.records.len() - rest.len();
             *part = end - length..end;
         }
-        Ok(end.is_none_or(|end| *self.index < *end))
+        Ok(end.is_none_or(|end| compare(&self.index, end).is_lt()))
     }
 }
 
 /// Reversed, so that the heap has the first record on top.
 impl Ord for Cursor<'_> {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        let by_member = || other.record().member.cmp(self.record().member);
-        other.index.cmp(&self.index).then_with(by_member).then(other.run.cmp(&self.run))
+        let by_member = || compare(other.record().member, self.record().member);
+        compare(&other.index, &self.index).then_with(by_member).then(other.run.cmp(&self.run))
     }
 }
 
 impl PartialOrd for Cursor<'_> {
+    #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
