@@ -13,6 +13,7 @@ pub mod catalog;
 mod fault;
 pub mod forest;
 pub mod hash;
+pub mod prelude;
 pub mod run;
 pub mod schema;
 pub mod services;

@@ -28,7 +28,8 @@ pub struct Bank {
 }
 
 impl Bank {
-    pub fn new(sites: &[&Site]) -> Bank {
+    /// Each site comes with the types that its program tracks.
+    pub fn new(sites: &[(&Site, &[NodeType])]) -> Bank {
         let mut bank = Bank {
             wanted: vec![[0; 2]; TYPES << 8],
             clauses: vec![[[None; 2]; TYPES]; sites.len()],
@@ -37,7 +38,7 @@ impl Bank {
             quiet: RefCell::default(),
         };
         let mut interested: [Lanes; TYPES] = [0; TYPES];
-        for (lane, site) in sites.iter().enumerate() {
+        for (lane, (site, tracked)) in sites.iter().enumerate() {
             for clause in site.clauses {
                 let phase = usize::from(clause.phase == Phase::After);
                 let count = clause.ty.info().kinds().map_or(1, |kinds| kinds.info().names.len() as u32);
@@ -47,7 +48,7 @@ impl Bank {
                 bank.clauses[lane][clause.ty as usize][phase] = Some(clause.code);
                 interested[clause.ty as usize] |= 1 << lane;
             }
-            site.tracked.iter().for_each(|ty| bank.tracked[*ty as usize] |= 1 << lane);
+            tracked.iter().for_each(|ty| bank.tracked[*ty as usize] |= 1 << lane);
         }
         for ty in NodeType::ALL {
             bank.below[*ty as usize] = ty.descendants().iter().fold(0, |lanes, ty| lanes | interested[*ty as usize]);

@@ -10,7 +10,7 @@ use super::task::Shared;
 use super::visitor::{Flow, Site, Visitor};
 use crate::abi::{Datum, Settings};
 use crate::forest::{Builder, Columns, Forest};
-use crate::schema::Project;
+use crate::schema::{NodeType, Project};
 use crate::value::{Captures, Slot};
 use crate::{Fault, List, Node, Result, Value, fail, hash};
 
@@ -18,6 +18,8 @@ use crate::{Fault, List, Node, Result, Value, fail, hash};
 pub struct ProgramCode {
     pub stages: &'static [Stage],
     pub sites: &'static [Site],
+    /// The types whose `current` node the program asks for.
+    pub tracked: &'static [NodeType],
     /// The number of global slots, of which the first `statics` keep their values between projects.
     pub globals: usize,
     pub statics: usize,
@@ -46,6 +48,8 @@ pub struct Program {
     pub(super) roots: Cell<List>,
     pub(super) requested: Cell<Value>,
     pub(super) fault: Cell<Option<Fault>>,
+    /// The nodes of tracked types that enclose the one being visited.
+    pub(super) path: RefCell<Vec<Node>>,
 
     running: Cell<bool>,
     fuel: Cell<i64>,
@@ -77,6 +81,12 @@ impl Program {
     pub fn input(&self) -> Node {
         self.touch();
         self.shared.project.get()
+    }
+
+    /// The nearest enclosing node of a type, or the undefined node.
+    pub fn current(&self, ty: NodeType) -> Node {
+        self.touch();
+        self.path.borrow().iter().rev().find(|node| node.ty() == ty).copied().unwrap_or(Node::undefined())
     }
 
     #[inline]
@@ -241,6 +251,7 @@ impl Program {
             roots: Cell::default(),
             requested: Cell::default(),
             fault: Cell::default(),
+            path: RefCell::default(),
             running: Cell::default(),
             fuel: Cell::default(),
             steps: Cell::default(),

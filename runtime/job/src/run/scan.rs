@@ -91,7 +91,7 @@ impl<'a> Scan<'a> {
         let tag = usize::from(node.tag());
         let (ty, [before, after]) = (tag >> 8, self.bank.wanted[tag]);
         let (tracking, failed_before) = (lanes & self.bank.tracked[ty], self.failed);
-        each(tracking).for_each(|lane| self.rider(lane).visitor.path.borrow_mut().push(node));
+        each(tracking).for_each(|lane| self.rider(lane).program.path.borrow_mut().push(node));
 
         let mut touched = 0;
         if lanes & before != 0 {
@@ -109,7 +109,7 @@ impl<'a> Scan<'a> {
             }
         }
 
-        each(tracking).for_each(|lane| _ = self.rider(lane).visitor.path.borrow_mut().pop());
+        each(tracking).for_each(|lane| _ = self.rider(lane).program.path.borrow_mut().pop());
         if lanes & after & !self.failed != 0 {
             touched |= self.clauses(node, lanes & after & !self.failed, ty, 1).0;
         }

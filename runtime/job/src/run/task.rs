@@ -56,7 +56,8 @@ struct Request<'a> {
 impl Task {
     /// `chosen` holds positions in `job`.
     pub fn new(job: &[&'static ProgramCode], chosen: &[u32], settings: Settings) -> Task {
-        let sites: Vec<_> = chosen.iter().flat_map(|id| job[*id as usize].sites).collect();
+        let codes = chosen.iter().map(|id| job[*id as usize]);
+        let sites: Vec<_> = codes.flat_map(|code| code.sites.iter().map(|site| (site, code.tracked))).collect();
         let shared = Rc::new(Shared {
             settings,
             banks: sites.chunks(LANES).map(Bank::new).collect(),

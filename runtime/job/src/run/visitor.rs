@@ -1,7 +1,5 @@
 //! Visitors, as generated code describes and makes them.
 
-use std::cell::RefCell;
-
 use crate::schema::{Kind, NodeType};
 use crate::value::{Captures, Object};
 use crate::{Node, Program, Result, Value};
@@ -9,8 +7,6 @@ use crate::{Node, Program, Result, Value};
 /// One `visitor { ... }` in a program's text.
 pub struct Site {
     pub clauses: &'static [Clause],
-    /// The types whose `current` node the clauses ask for.
-    pub tracked: &'static [NodeType],
 }
 
 pub struct Clause {
@@ -43,20 +39,16 @@ pub struct Visitor {
     /// The site's position in its program.
     pub(super) site: usize,
     pub captures: Box<Captures>,
-    /// The nodes of tracked types that enclose the one being visited.
-    pub(super) path: RefCell<Vec<Node>>,
 }
 
 impl Object for Visitor {}
 
 impl Visitor {
     pub fn value(site: usize, captures: &Captures) -> Value {
-        Value::new_object(Visitor { site, captures: captures.into(), path: RefCell::default() })
+        Value::new_object(Visitor { site, captures: captures.into() })
     }
 
-    /// The nearest enclosing node of a type, or the undefined node.
-    pub fn current(&self, program: &Program, ty: NodeType) -> Node {
-        program.touch();
-        self.path.borrow().iter().rev().find(|node| node.ty() == ty).copied().unwrap_or(Node::undefined())
+    pub fn to_value(&self) -> Value {
+        Visitor::value(self.site, &self.captures)
     }
 }

@@ -219,6 +219,10 @@ impl Node {
         Ok(self.value(role, targets[position(index, targets.len())?]))
     }
 
+    pub fn has_at(self, role: Role, index: i64) -> bool {
+        (0..self.count(role)).contains(&index)
+    }
+
     /// A new array of a field's values.
     pub fn array(self, role: Role) -> Value {
         Value::List(self.targets(role).iter().map(|target| self.value(role, *target)).collect())

@@ -34,6 +34,11 @@ impl Str {
         if self.is_defined() { Ok(self) } else { Err(Fault::undefined()) }
     }
 
+    /// The text as `+` joins it. As in Boa, an undefined string joins as `null`.
+    pub fn joined(&self) -> &str {
+        if self.is_defined() { self } else { "null" }
+    }
+
     /// A range of the bytes, without a copy where the text is borrowed.
     pub fn slice(&self, range: std::ops::Range<usize>) -> Str {
         match &self.0 {
@@ -56,7 +61,7 @@ impl Str {
             reserve(more.len())?;
             text.push_str(more);
         } else {
-            *self = Str::concat(&[self.text()?, more])?;
+            *self = Str::concat(&[self.joined(), more])?;
         }
         Ok(())
     }

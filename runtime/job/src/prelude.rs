@@ -1,0 +1,51 @@
+//! The names that generated code uses.
+
+pub use std::rc::Rc;
+
+pub use crate::abi::Datum;
+pub use crate::run::{Clause, Flow, Phase, ProgramCode, Site, Visitor};
+pub use crate::schema::{self, EnumType, NodeType};
+pub use crate::value::{Captures, Slot};
+pub use crate::{Function, Kind, List, Map, Node, Program, Result, Set, Str, Value, at, builtins};
+
+#[inline]
+pub fn divide(dividend: i64, divisor: i64) -> Result<i64> {
+    if divisor == 0 { Err(division_by_zero()) } else { Ok(dividend.wrapping_div(divisor)) }
+}
+
+#[inline]
+pub fn remainder(dividend: i64, divisor: i64) -> Result<i64> {
+    if divisor == 0 { Err(division_by_zero()) } else { Ok(dividend.wrapping_rem(divisor)) }
+}
+
+#[cold]
+#[inline(never)]
+fn division_by_zero() -> crate::Fault {
+    crate::Fault::new("division by zero")
+}
+
+/// The names of the members of one of the schema's enumerations.
+pub fn names(kinds: EnumType) -> &'static [&'static str] {
+    kinds.info().names
+}
+
+pub fn name(names: &'static [&'static str], kind: Kind) -> &'static str {
+    names[kind as usize]
+}
+
+/// An argument of a function that was called as a value.
+pub fn argument(arguments: &[Value], position: usize) -> Value {
+    arguments.get(position).cloned().unwrap_or_default()
+}
+
+pub fn new_list() -> Value {
+    Value::List(List::default())
+}
+
+pub fn new_map() -> Value {
+    Value::Map(Map::default())
+}
+
+pub fn new_set() -> Value {
+    Value::Set(Set::default())
+}
