@@ -57,3 +57,14 @@ macro_rules! at {
         }
     };
 }
+
+/// [`at!`] for a call of one of the program's functions, which counts against its limits.
+#[macro_export]
+macro_rules! call {
+    ($program:ident, $line:literal, $column:literal, $result:expr) => {{
+        $crate::at!($line, $column, $program.enter());
+        let result = $crate::at!($line, $column, $result);
+        $program.leave();
+        result
+    }};
+}

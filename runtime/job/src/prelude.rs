@@ -6,7 +6,7 @@ pub use crate::abi::Datum;
 pub use crate::run::{Clause, Flow, Phase, ProgramCode, Site, Visitor};
 pub use crate::schema::{self, EnumType, NodeType};
 pub use crate::value::{Captures, Slot};
-pub use crate::{Function, Kind, List, Map, Node, Program, Result, Set, Str, Value, at, builtins};
+pub use crate::{Function, Kind, List, Map, Node, Program, Result, Set, Str, Value, at, builtins, call};
 
 #[inline]
 pub fn divide(dividend: i64, divisor: i64) -> Result<i64> {
@@ -48,4 +48,23 @@ pub fn new_map() -> Value {
 
 pub fn new_set() -> Value {
     Value::Set(Set::default())
+}
+
+/// An item of a table that is written out in a program. Data costs `rustc` far less than code.
+pub enum Literal {
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Text(&'static str),
+}
+
+/// A container of literals. `of` is [`List::of`], [`Set::of`] or [`Map::of`].
+pub fn table(of: fn(&[Value]) -> Value, literals: &'static [Literal]) -> Value {
+    let values = literals.iter().map(|literal| match *literal {
+        Literal::Bool(flag) => Value::Bool(flag),
+        Literal::Int(number) => Value::Int(number),
+        Literal::Float(number) => Value::Float(number),
+        Literal::Text(text) => Value::Str(Str::borrowed(text)),
+    });
+    of(&values.collect::<Vec<_>>())
 }

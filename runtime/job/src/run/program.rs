@@ -107,9 +107,8 @@ impl Program {
     }
 
     /// A slot for a variable that inner functions use. `may_cycle` says that it can hold such a function.
-    pub fn slot(&self, value: Value, may_cycle: bool) -> Rc<Slot> {
+    pub fn slot(&self, may_cycle: bool) -> Rc<Slot> {
         let slot = Rc::new(Slot::default());
-        slot.set(value);
         if may_cycle {
             let mut knots = self.knots.borrow_mut();
             if knots.len() == knots.capacity() {
@@ -160,6 +159,10 @@ impl Program {
         self.touched.set(touched | self.touched.get());
         self.leave();
         self.fault.take().map_or(Ok(()), Err)
+    }
+
+    pub fn visit_with(&self, node: Node, visitor: &Value) -> Result<()> {
+        self.visit(node, visitor.object()?)
     }
 
     /// Ends a stage by asking for the nodes of an array to be visited before the next one.

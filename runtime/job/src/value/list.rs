@@ -44,11 +44,6 @@ impl List {
         Ok(())
     }
 
-    /// Whether there is a defined item at the index.
-    pub fn has(&self, index: i64) -> bool {
-        usize::try_from(index).is_ok_and(|index| self.items().get(index).is_some_and(Value::is_defined))
-    }
-
     pub fn slice(&self, start: i64, end: i64) -> Result<Value> {
         let len = self.count();
         if start < 0 || start > end || end > len {

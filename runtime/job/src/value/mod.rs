@@ -4,6 +4,7 @@
 //! so that nothing here is generic and a job has little for `rustc` to do.
 
 mod closure;
+mod fields;
 mod list;
 mod map;
 mod text;
@@ -16,9 +17,7 @@ pub use list::List;
 pub use map::{Map, Set};
 pub use text::Str;
 
-use crate::forest::Target;
 pub use crate::schema::Kind;
-use crate::schema::{FieldType, NodeType, Role};
 use crate::{Fault, Result, fail, hash};
 
 /// A node as programs hold it. Its forest outlives the project that is being mapped, and no value does.
@@ -142,6 +141,17 @@ impl Value {
         }
     }
 
+    /// For `def`: an item of a list, undefined if the list or the item is.
+    pub fn try_item(&self, index: i64) -> Value {
+        let item = |list: &List| list.items().get(usize::try_from(index).ok()?).cloned();
+        if let Value::List(list) = self { item(list).unwrap_or_default() } else { Value::Undefined }
+    }
+
+    /// For `def`: an entry of a map, undefined if the map or the entry is.
+    pub fn try_entry(&self, key: &Value) -> Value {
+        if let Value::Map(map) = self { map.get(key) } else { Value::Undefined }
+    }
+
     /// A hash that equal values share.
     pub fn content_hash(&self) -> u64 {
         match self {
@@ -199,48 +209,5 @@ pub fn position(index: i64, len: usize) -> Result<usize> {
     match usize::try_from(index) {
         Ok(position) if position < len => Ok(position),
         _ => fail!("index {index} is outside an array of length {len}"),
-    }
-}
-
-/// The fields of nodes that hold lists, as programs read them.
-impl Node {
-    #[inline]
-    pub fn defined(self) -> Result<Node> {
-        if self.is_defined() { Ok(self) } else { Err(Fault::undefined()) }
-    }
-
-    pub fn node_at(self, role: Role, index: i64) -> Result<Node> {
-        let targets = self.targets(role);
-        Ok(self.forest.node(targets[position(index, targets.len())?]))
-    }
-
-    pub fn value_at(self, role: Role, index: i64) -> Result<Value> {
-        let targets = self.targets(role);
-        Ok(self.value(role, targets[position(index, targets.len())?]))
-    }
-
-    pub fn has_at(self, role: Role, index: i64) -> bool {
-        (0..self.count(role)).contains(&index)
-    }
-
-    /// A new array of a field's values.
-    pub fn array(self, role: Role) -> Value {
-        Value::List(self.targets(role).iter().map(|target| self.value(role, *target)).collect())
-    }
-
-    fn value(self, role: Role, target: u32) -> Value {
-        match self.resolve(role, target) {
-            Target::Node(node) => Value::Node(node),
-            Target::Text(text) => Value::Str(Str::borrowed(text)),
-            Target::Number(number) => Value::Int(number),
-            Target::Inline(value) => inline_value(self.ty(), role, value),
-        }
-    }
-}
-
-fn inline_value(owner: NodeType, role: Role, value: u32) -> Value {
-    match owner.info().fields.iter().find(|field| field.role == role).map(|field| field.ty) {
-        Some(FieldType::Enum(kinds)) => Value::Enum(value, kinds.info().names),
-        _ => Value::Bool(value != 0),
     }
 }

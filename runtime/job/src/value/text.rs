@@ -34,6 +34,10 @@ impl Str {
         if self.is_defined() { Ok(self) } else { Err(Fault::undefined()) }
     }
 
+    pub fn defined(&self) -> Result<&Str> {
+        self.text().map(|_| self)
+    }
+
     /// The text as `+` joins it. As in Boa, an undefined string joins as `null`.
     pub fn joined(&self) -> &str {
         if self.is_defined() { self } else { "null" }
@@ -46,6 +50,10 @@ impl Str {
             Storage::Shared(_) if range.len() == self.len() => self.clone(),
             Storage::Shared(_) => Str::from(self[range].to_owned()),
         }
+    }
+
+    pub fn as_str(&self) -> &str {
+        self
     }
 
     pub fn concat(parts: &[&str]) -> Result<Str> {

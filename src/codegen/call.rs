@@ -1,0 +1,65 @@
+//! Calls of built-ins and of the program's own functions.
+
+use boa_fuse_job::catalog::Builtin;
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::{Generator, identifier};
+use crate::ir::Expr;
+
+impl Generator<'_> {
+    /// Each argument is passed in the form that the Rust function's parameter asks for.
+    pub(super) fn builtin(&mut self, builtin: &Builtin, call: &Expr) -> TokenStream {
+        let (mut operands, mut arguments) = (call.operands.iter(), Vec::new());
+        for &parameter in builtin.parameters {
+            arguments.extend(match parameter {
+                "&Program" => Some(quote!(p)),
+                "&[&str]" | "&[Value]" => {
+                    let form = if parameter == "&[&str]" { "&str" } else { "Value" };
+                    let rest: Vec<_> = operands.by_ref().map(|operand| self.argument(form, operand)).collect();
+                    Some(quote!(&[#(#rest),*]))
+                }
+                _ => operands.next().map(|operand| self.argument(parameter, operand)),
+            });
+        }
+        let path = builtin.module.split("::").chain([builtin.function]).map(identifier);
+        let mut value = quote!(builtins::#(#path)::*(#(#arguments),*));
+        let fallible = builtin.result.strip_prefix("Result<").and_then(|rest| rest.strip_suffix('>'));
+        if fallible.is_some() {
+            value = self.at(call.span, value);
+        }
+        match fallible.unwrap_or(builtin.result) {
+            variant @ ("List" | "Map" | "Set") => {
+                let variant = identifier(variant);
+                quote!(Value::#variant(#value))
+            }
+            _ => value,
+        }
+    }
+
+    fn argument(&mut self, parameter: &str, operand: &Expr) -> TokenStream {
+        match parameter {
+            "&str" => self.text(operand),
+            "&Str" => {
+                let text = self.place_of(operand, true);
+                if self.may_be_undefined(operand) { self.at(operand.span, quote!(#text.defined())) } else { quote!(&#text) }
+            }
+            "Node" => self.node(operand),
+            "&List" | "&Map" | "&Set" | "&Function" => self.container(operand, &parameter[1..].to_lowercase()),
+            "&Value" => self.borrowed(operand),
+            "Value" => self.boxed(operand),
+            _ => self.plain(operand),
+        }
+    }
+
+    /// Gives a plain value if the function is known, and a `Value` if not.
+    pub(super) fn call(&mut self, call: &Expr) -> TokenStream {
+        let (callee, arguments, place) = (&call.operands[0], &call.operands[1..], self.place(call.span));
+        if let Some(function) = callee.variable().and_then(|id| self.known_function(id)) {
+            let (name, arguments) = (self.function_name(function), arguments.iter().map(|argument| self.plain(argument)));
+            return quote!(call!(p, #place, #name(p, &[], #(#arguments),*)));
+        }
+        let (function, arguments) = (self.container(callee, "function"), arguments.iter().map(|argument| self.boxed(argument)));
+        quote!(call!(p, #place, #function.call(p, &[#(#arguments),*])))
+    }
+}

@@ -1,0 +1,185 @@
+//! Statements.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::Lifetime;
+
+use super::representation::{Held, member_names};
+use super::{Generator, number};
+use crate::ir::{Block, Expr, Loop, Op, Quantified, Quantifier, Statement};
+
+impl Generator<'_> {
+    pub(super) fn block(&mut self, statements: &[Statement]) -> TokenStream {
+        statements.iter().map(|statement| self.statement(statement)).collect()
+    }
+
+    fn statement(&mut self, statement: &Statement) -> TokenStream {
+        match statement {
+            Statement::Declare(id, value) => self.declaration(*id, value),
+            Statement::Once(id, block) => {
+                let (slot, block) = (self.slot(*id), self.block(block));
+                quote!(if !#slot.get().is_defined() { #block })
+            }
+            Statement::Assign(target, value) => self.assignment(target, value),
+            Statement::Append(id, more) => {
+                let (name, text) = (self.name(*id), self.joined(more));
+                let target = self.slot(*id).unwrap_or(quote!(#name));
+                self.attempt(more, quote!(#target.append(#text)))
+            }
+            Statement::Emit(output, data) => {
+                let (output, data) = (number(*output), data.iter().map(|datum| self.datum(datum)));
+                quote!(p.emit(#output, &[#(#data),*]);)
+            }
+            Statement::Evaluate(expr) => {
+                // A result that is thrown away may be undefined.
+                let expr = self.boxed_if_native(expr, false).unwrap_or_else(|| self.plain(expr));
+                quote!(let _ = #expr;)
+            }
+            Statement::Block(block) => {
+                let block = self.block(block);
+                quote!({ #block })
+            }
+            Statement::If(condition, then, otherwise) => {
+                let (condition, then, rest) = (self.plain(condition), self.block(then), self.block(otherwise));
+                match &otherwise[..] {
+                    [] => quote!(if #condition { #then }),
+                    [Statement::If(..)] => quote!(if #condition { #then } else #rest),
+                    _ => quote!(if #condition { #then } else { #rest }),
+                }
+            }
+            Statement::Loop(looped) => self.looped(looped),
+            Statement::Quantified(quantified) => self.quantified(quantified),
+            Statement::Switch(subject, cases) => self.switch(subject, cases),
+            Statement::Break | Statement::Continue => {
+                let label = if matches!(statement, Statement::Break) { &self.body.break_to } else { &self.body.continue_to };
+                quote!(break #label;)
+            }
+            Statement::Return(value) => {
+                let value = match value {
+                    Some(value) if self.body.returns_value => self.boxed(value),
+                    Some(value) => self.plain(value),
+                    None if self.body.returns_value => quote!(Value::Undefined),
+                    None => quote!(()),
+                };
+                quote!(return Ok(#value);)
+            }
+            Statement::Stop => quote!(return Ok(Flow::Stop);),
+            Statement::Visit(root, Expr { op: Op::RunningVisitor(_), .. }) => {
+                let node = self.node(root);
+                self.attempt(root, quote!(p.visit(#node, visitor)))
+            }
+            Statement::Visit(root, visitor) => {
+                let (node, visitor) = (self.node(root), self.borrowed(visitor));
+                self.attempt(root, quote!(p.visit_with(#node, #visitor)))
+            }
+            Statement::Request(roots, visitor) => {
+                let (roots, value) = (self.container(roots, "list"), self.plain(visitor));
+                let request = self.attempt(visitor, quote!(p.request(#roots, #value)));
+                quote!(#request return Ok(());)
+            }
+            Statement::Redirect(roots) => {
+                let roots = self.container(roots, "list");
+                quote!(return Ok(p.redirect(#roots));)
+            }
+        }
+    }
+
+    /// A statement that can fail.
+    fn attempt(&self, culprit: &Expr, result: TokenStream) -> TokenStream {
+        let value = self.at(culprit.span, result);
+        quote!(#value;)
+    }
+
+    fn assignment(&mut self, target: &Expr, value: &Expr) -> TokenStream {
+        match (&target.op, &target.operands[..]) {
+            (Op::Variable(id), _) => {
+                let value = self.plain(value);
+                self.write(*id, value)
+            }
+            (Op::Entry, [map, key]) => {
+                let (map, key, value) = (self.container(map, "map"), self.boxed(key), self.boxed(value));
+                quote!(#map.insert(#key, #value);)
+            }
+            (_, parts) => {
+                let (list, index, value) = (self.container(&parts[0], "list"), self.plain(&parts[1]), self.boxed(value));
+                self.attempt(target, quote!(#list.set(#index, #value)))
+            }
+        }
+    }
+
+    fn datum(&mut self, datum: &Expr) -> TokenStream {
+        let held = Held::of(&datum.ty);
+        let value = if held == Held::Str { self.text(datum) } else { self.plain(datum) };
+        match held {
+            Held::Str => quote!(Datum::text(#value)),
+            Held::Float => quote!(Datum::float(#value)),
+            Held::Bool => quote!(Datum::int(#value as i64)),
+            Held::Kind => {
+                let names = member_names(&datum.ty);
+                quote!(Datum::text(name(#names, #value)))
+            }
+            _ => quote!(Datum::int(#value)),
+        }
+    }
+
+    fn label(&mut self, role: &str) -> Lifetime {
+        self.labels += 1;
+        Lifetime::new(&format!("'{role}_{}", self.labels), proc_macro2::Span::call_site())
+    }
+
+    /// Writes code in which `break`, and `continue` if a label is given for it, leave the labelled blocks.
+    fn within<T>(&mut self, end: &Lifetime, pass: Option<&Lifetime>, write: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (self.body.break_to.replace(end.clone()), self.body.continue_to.clone());
+        self.body.continue_to = pass.cloned().or(outer.1.clone());
+        let code = write(self);
+        (self.body.break_to, self.body.continue_to) = outer;
+        code
+    }
+
+    fn looped(&mut self, Loop { condition, body, step, span }: &Loop) -> TokenStream {
+        let (end, pass, count) = (self.label("loop"), self.label("pass"), self.at(*span, quote!(p.step())));
+        let condition = condition.as_ref().map_or(quote!(true), |condition| self.plain(condition));
+        let (body, step) = self.within(&end, Some(&pass), |generator| (generator.block(body), generator.block(step)));
+        quote!(#end: while #condition { #count; #pass: { #body } #step })
+    }
+
+    fn quantified(&mut self, Quantified { quantifier, index, ranges, bind, condition, body }: &Quantified) -> TokenStream {
+        let (end, pass, count) = (self.label("loop"), self.label("pass"), self.at(condition.span, quote!(p.step())));
+        let (start, position) = (self.declare(*index, quote!(0)), self.read(*index));
+        let advance = self.write(*index, quote!(i64::wrapping_add(#position, 1)));
+        let lengths: Vec<_> = ranges.iter().map(|range| self.length(range)).collect();
+        let (in_range, bind, condition) = (quote!(#((#position < #lengths))&&*), self.block(bind), self.plain(condition));
+        if *quantifier == Quantifier::Ifall {
+            let body = self.block(body);
+            return quote!({
+                #start
+                let mut all = true;
+                while all && #in_range { #count; #bind all = #condition; #advance }
+                if all { #body }
+            });
+        }
+        let body = self.within(&end, Some(&pass), |generator| generator.block(body));
+        let once = (*quantifier == Quantifier::Exists).then(|| quote!(break #end;));
+        quote!({ #start #end: while #in_range { #count; #bind if #condition { #pass: { #body #once } } #advance } })
+    }
+
+    /// Finds the case to start at, and runs every case from there on.
+    fn switch(&mut self, subject: &Expr, cases: &[(Vec<Expr>, Block)]) -> TokenStream {
+        let is_text = Held::of(&subject.ty) == Held::Str;
+        let mut value = |expr: &Expr| if is_text { self.text(expr) } else { self.plain(expr) };
+        let subject = value(subject);
+        let arms = cases.iter().enumerate().map(|(position, (labels, _))| {
+            let (position, values) = (number(position), labels.iter().map(&mut value).collect::<Vec<_>>());
+            match labels {
+                _ if labels.is_empty() => quote!(_ => #position),
+                _ if labels.iter().all(Expr::is_literal) => quote!(#(#values)|* => #position),
+                _ => quote!(subject if #(subject == #values)||* => #position),
+            }
+        });
+        let arms: Vec<_> = arms.collect();
+        let end = self.label("switch");
+        let blocks = self.within(&end, None, |generator| cases.iter().map(|(_, block)| generator.block(block)).collect::<Vec<_>>());
+        let positions = (0..cases.len()).map(number);
+        quote!(#end: { let case: u32 = match #subject { #(#arms),* }; #(if case <= #positions { #blocks })* })
+    }
+}

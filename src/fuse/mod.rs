@@ -1,0 +1,40 @@
+//! What a checked program needs before it can join others: its [preconditions](Obstacle), the [rules](Rule) that
+//! make it cheap to share a scan with, and the data that it reads.
+
+mod needs;
+mod preconditions;
+mod rules;
+mod uses;
+
+use boa_fuse_dataset::Needs;
+pub use needs::metadata_reads;
+pub use preconditions::Obstacle;
+pub use rules::{Rule, Rules};
+
+use crate::ir::{Program, Storage, Type};
+
+/// A program that is ready for code generation.
+pub struct Prepared {
+    pub program: Program,
+    /// Why it must run as a job of its own, over the projects in order. It can be fused if there is none.
+    pub obstacles: Vec<Obstacle>,
+    pub needs: Needs,
+    /// The rules that changed it, each with the number of places.
+    pub applied: Vec<(Rule, usize)>,
+}
+
+pub fn prepare(mut program: Program, rules: Rules) -> Prepared {
+    rules::mark_constants(&mut program);
+    let obstacles = preconditions::check(&mut program);
+    let applied = rules.apply(&mut program);
+    let needs = if rules.has(Rule::ReadLess) { needs::needs(&program) } else { Needs::ALL };
+    Prepared { program, obstacles, needs, applied }
+}
+
+impl Prepared {
+    /// Whether its statics can point into segments, which must then stay in memory.
+    pub fn retains_segments(&self) -> bool {
+        let points = &mut |ty: &Type| ty.is_closure() || matches!(ty, Type::Node(_) | Type::Opaque(_));
+        self.program.variables.iter().any(|variable| variable.storage == Storage::Static && variable.ty.contains(points))
+    }
+}

@@ -1,0 +1,75 @@
+//! The optimisations. Each is valid for any program that meets its condition, and can be turned off by name.
+
+mod constant_tables;
+mod fold_insertions;
+mod lift_kinds;
+mod share_scans;
+
+use clap::ValueEnum;
+pub use constant_tables::mark_constants;
+
+use crate::ir::Program;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Rule {
+    /// Turn runs of literal insertions into one literal container
+    FoldInsertions,
+    /// Build containers that never change once for each task, not for each project
+    ConstantTables,
+    /// Call a clause only for the kinds of node that its `kind` tests let through
+    LiftKinds,
+    /// Walk the same roots once for all visitors, the files of a snapshot included
+    ShareScans,
+    /// Skip a subtree in which a visitor once did nothing, wherever it occurs again
+    SkipQuietSubtrees,
+    /// Ingest and load only the levels of the dataset that the programs can reach
+    ReadLess,
+}
+
+impl Rule {
+    /// In the order in which they apply: a table must be a literal before it can be a constant.
+    pub fn all() -> &'static [Rule] {
+        Rule::value_variants()
+    }
+
+    pub fn name(self) -> String {
+        self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+    }
+
+    pub fn summary(self) -> String {
+        self.to_possible_value().and_then(|value| Some(value.get_help()?.to_string())).unwrap_or_default()
+    }
+
+    /// Gives the number of places that changed.
+    fn rewrite(self, program: &mut Program) -> usize {
+        match self {
+            Rule::FoldInsertions => fold_insertions::apply(program),
+            Rule::ConstantTables => constant_tables::apply(program),
+            Rule::LiftKinds => lift_kinds::apply(program),
+            Rule::ShareScans => share_scans::apply(program),
+            // These two are carried out by the scan and by the store.
+            Rule::SkipQuietSubtrees | Rule::ReadLess => 0,
+        }
+    }
+}
+
+/// The rules that are on, which by default are all.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Rules {
+    off: u8,
+}
+
+impl Rules {
+    pub fn without(rules: &[Rule]) -> Rules {
+        Rules { off: rules.iter().fold(0, |off, rule| off | 1 << *rule as u8) }
+    }
+
+    pub fn has(self, rule: Rule) -> bool {
+        self.off & 1 << rule as u8 == 0
+    }
+
+    pub(super) fn apply(self, program: &mut Program) -> Vec<(Rule, usize)> {
+        let counts = Rule::all().iter().filter(|rule| self.has(**rule)).map(|rule| (*rule, rule.rewrite(program)));
+        counts.filter(|(_, places)| *places > 0).collect()
+    }
+}

@@ -1,0 +1,282 @@
+//! A program that has been checked: every name resolved, every conversion written out, every closure's captures known.
+
+mod types;
+mod walk;
+
+use std::sync::Arc;
+
+use boa_fuse_job::catalog::Builtin;
+use boa_fuse_job::run::Phase;
+use boa_fuse_job::schema::{FieldInfo, Kind, NodeType};
+pub use types::{Container, Member, Signature, Type, UserEnum};
+
+use crate::source::Span;
+pub use crate::syntax::ast::{Binary, Quantifier};
+
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    /// The top-level statements.
+    pub main: Block,
+    pub variables: Vec<Variable>,
+    pub functions: Vec<Function>,
+    pub sites: Vec<Site>,
+    pub outputs: Vec<Output>,
+    pub enums: Vec<Arc<UserEnum>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct VariableId(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FunctionId(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SiteId(pub usize);
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: String,
+    pub ty: Type,
+    pub span: Span,
+    pub storage: Storage,
+    /// Where it is first assigned to, after its declaration.
+    pub reassigned: Option<Span>,
+    /// What its declaration gives it, as far as later passes care.
+    pub initial: Initial,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    Local,
+    /// A local that an inner function or visitor uses.
+    Captured,
+    /// It lasts for one project.
+    Global,
+    /// It lasts from one project to the next.
+    Static,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Initial {
+    MaybeUndefined,
+    Defined,
+    /// The same in every project, and beyond the reach of any change.
+    Constant,
+    Function(FunctionId),
+    Visitor(SiteId),
+}
+
+impl Variable {
+    /// What is known of its value at every use.
+    pub fn value(&self) -> Initial {
+        if self.reassigned.is_some() { Initial::MaybeUndefined } else { self.initial }
+    }
+
+    pub fn is_global(&self) -> bool {
+        matches!(self.storage, Storage::Global | Storage::Static)
+    }
+}
+
+/// A function, traversal or `fixp`.
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub parameters: Vec<VariableId>,
+    pub result: Type,
+    /// A traversal may give a node no value.
+    pub is_traversal: bool,
+    pub captures: Vec<VariableId>,
+    pub body: Block,
+}
+
+/// One `visitor { ... }`.
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub clauses: Vec<Clause>,
+    pub captures: Vec<VariableId>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Clause {
+    pub phase: Phase,
+    pub types: Vec<NodeType>,
+    pub node: Option<VariableId>,
+    /// The only kinds for which the body does anything, where a rule has found them.
+    pub kinds: Option<Vec<Kind>>,
+    pub body: Block,
+}
+
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub declaration: boa_fuse_engine::Output,
+    pub side_effect: bool,
+    pub span: Span,
+}
+
+pub type Block = Vec<Statement>;
+
+#[derive(Clone, Debug)]
+pub enum Statement {
+    Declare(VariableId, Expr),
+    /// Runs the block, which declares the variable, if that has not happened yet in the variable's lifetime.
+    Once(VariableId, Block),
+    /// To a variable, an item or an entry.
+    Assign(Expr, Expr),
+    /// `+=` on a string variable, with a value that neither reads nor writes it.
+    Append(VariableId, Expr),
+    /// To an output, by its position: the indices, the value and any weight.
+    Emit(usize, Vec<Expr>),
+    Evaluate(Expr),
+    Block(Block),
+    If(Expr, Block, Block),
+    Loop(Loop),
+    Quantified(Quantified),
+    /// The last case is the default. Control falls from each case into the next.
+    Switch(Expr, Vec<(Vec<Expr>, Block)>),
+    Break,
+    Continue,
+    Return(Option<Expr>),
+    Stop,
+    /// A node and a visitor.
+    Visit(Expr, Expr),
+    /// Ends a top-level statement with a shared scan: an array of nodes, and a visitor.
+    Request(Expr, Expr),
+    /// `stop`, with a shared scan of an array of nodes in place of the children.
+    Redirect(Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct Loop {
+    /// Tested before each pass.
+    pub condition: Option<Expr>,
+    pub body: Block,
+    /// Runs after each pass, also after `continue`.
+    pub step: Block,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Quantified {
+    pub quantifier: Quantifier,
+    /// It counts from 0 while it is below the length of every range.
+    pub index: VariableId,
+    pub ranges: Vec<Expr>,
+    /// Runs before each test of the condition.
+    pub bind: Block,
+    pub condition: Expr,
+    pub body: Block,
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub op: Op,
+    pub operands: Vec<Expr>,
+    pub ty: Type,
+    pub span: Span,
+}
+
+/// Operands are evaluated once, from left to right.
+#[derive(Clone, Debug)]
+pub enum Op {
+    Bool(bool),
+    /// An int or a time.
+    Int(i64),
+    Float(f64),
+    String(String),
+    Kind(Kind),
+    /// The value of a variable of this type that is declared without one.
+    Default,
+    Input,
+    Variable(VariableId),
+    Current(NodeType),
+    Field(&'static FieldInfo),
+    /// Of an array or a tuple.
+    Item,
+    Entry,
+    Slice,
+    /// An array, stack, queue, set or tuple of the operands.
+    Items,
+    /// A map of operands that are keys and values by turns.
+    Pairs,
+    Negate,
+    /// Logical for a bool, and of each bit for an int.
+    Not,
+    /// On two operands of one type.
+    Binary(Binary),
+    /// Joins two arrays, or any number of strings.
+    Concat,
+    /// Between ints, times and floats.
+    Convert,
+    IsDefined,
+    /// Of an array or a map.
+    Length,
+    Builtin(&'static Builtin),
+    /// The first operand is the function.
+    Call,
+    Function(FunctionId),
+    Visitor(SiteId),
+    /// The visitor whose clause this is.
+    RunningVisitor(SiteId),
+}
+
+impl Expr {
+    pub fn new(op: Op, operands: Vec<Expr>, ty: Type, span: Span) -> Expr {
+        Expr { op, operands, ty, span }
+    }
+
+    pub fn leaf(op: Op, ty: Type, span: Span) -> Expr {
+        Expr::new(op, Vec::new(), ty, span)
+    }
+
+    pub fn variable(&self) -> Option<VariableId> {
+        if let Op::Variable(id) = self.op { Some(id) } else { None }
+    }
+
+    /// Whether the test holds for this expression or any operand, however deep.
+    pub fn any(&self, test: &mut impl FnMut(&Expr) -> bool) -> bool {
+        test(self) || self.operands.iter().any(|operand| operand.any(test))
+    }
+
+    pub fn mentions(&self, variable: VariableId) -> bool {
+        self.any(&mut |expr| expr.variable() == Some(variable))
+    }
+
+    pub fn is_literal(&self) -> bool {
+        matches!(self.op, Op::Bool(_) | Op::Int(_) | Op::Float(_) | Op::String(_) | Op::Kind(_))
+    }
+
+    /// Whether it can call one of the program's functions or traversals.
+    pub fn may_run_code(&self) -> bool {
+        self.any(&mut |expr| expr.operands.iter().any(|operand| operand.ty.is_closure()))
+    }
+
+    /// Whether a string, node or container may come out undefined.
+    pub fn may_be_undefined(&self, variables: &[Variable]) -> bool {
+        match self.op {
+            Op::Variable(id) => variables[id.0].value() == Initial::MaybeUndefined,
+            Op::Item => !matches!(self.operands[0].op, Op::Field(_)),
+            Op::Builtin(builtin) => builtin.result.contains("Value"),
+            Op::Default => self.ty.default_is_undefined(),
+            Op::Current(_) | Op::Entry | Op::Call => true,
+            _ => false,
+        }
+    }
+
+    /// Whether the value is the same whenever and wherever it is worked out, and nothing else comes of that.
+    pub fn is_constant(&self, variables: &[Variable]) -> bool {
+        !self.any(&mut |expr| match expr.op {
+            Op::Variable(id) => variables[id.0].value() != Initial::Constant,
+            Op::Builtin(builtin) => !builtin.traits.is_empty() || builtin.parameters.first() == Some(&"&Program"),
+            Op::Input | Op::Current(_) | Op::Call | Op::Function(_) | Op::Visitor(_) | Op::RunningVisitor(_) => true,
+            _ => false,
+        })
+    }
+}
+
+impl std::ops::Index<VariableId> for Program {
+    type Output = Variable;
+
+    fn index(&self, id: VariableId) -> &Variable {
+        &self.variables[id.0]
+    }
+}

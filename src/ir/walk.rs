@@ -1,0 +1,103 @@
+//! Going over every statement and expression of a program.
+
+use super::{Block, Expr, Program, Statement};
+
+impl Program {
+    /// Every statement of the top level, the functions and the clauses, outer ones first.
+    pub fn statements(&self) -> impl Iterator<Item = &Statement> {
+        let clauses = self.sites.iter().flat_map(|site| &site.clauses).map(|clause| &clause.body);
+        let bodies = [&self.main].into_iter().chain(self.functions.iter().map(|function| &function.body));
+        bodies.chain(clauses).flatten().flat_map(Statement::nested)
+    }
+
+    /// Every expression, outer ones first.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.statements().flat_map(Statement::expressions).flat_map(Expr::nested)
+    }
+}
+
+impl Statement {
+    /// This statement and all within it.
+    pub fn nested(&self) -> impl Iterator<Item = &Statement> {
+        preorder(self, |statement, pending| pending.extend(statement.blocks().into_iter().flatten().rev()))
+    }
+
+    pub fn blocks(&self) -> Vec<&Block> {
+        match self {
+            Statement::Once(_, block) | Statement::Block(block) => vec![block],
+            Statement::If(_, then, otherwise) => vec![then, otherwise],
+            Statement::Loop(looped) => vec![&looped.body, &looped.step],
+            Statement::Quantified(quantified) => vec![&quantified.bind, &quantified.body],
+            Statement::Switch(_, cases) => cases.iter().map(|(_, block)| block).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The expressions of this statement itself.
+    pub fn expressions(&self) -> Vec<&Expr> {
+        match self {
+            Statement::Declare(_, expr)
+            | Statement::Append(_, expr)
+            | Statement::Evaluate(expr)
+            | Statement::If(expr, ..)
+            | Statement::Redirect(expr) => vec![expr],
+            Statement::Assign(left, right) | Statement::Visit(left, right) | Statement::Request(left, right) => {
+                vec![left, right]
+            }
+            Statement::Emit(_, data) => data.iter().collect(),
+            Statement::Loop(looped) => looped.condition.iter().collect(),
+            Statement::Quantified(quantified) => quantified.ranges.iter().chain([&quantified.condition]).collect(),
+            Statement::Switch(subject, cases) => {
+                [subject].into_iter().chain(cases.iter().flat_map(|(labels, _)| labels)).collect()
+            }
+            Statement::Return(value) => value.iter().collect(),
+            Statement::Once(..) | Statement::Block(_) | Statement::Break | Statement::Continue | Statement::Stop => {
+                Vec::new()
+            }
+        }
+    }
+
+    /// Whether control can go on to the next statement.
+    pub fn can_complete(&self) -> bool {
+        let completes = |block: &Block| block.iter().all(Statement::can_complete);
+        match self {
+            Statement::Return(_) | Statement::Stop | Statement::Redirect(_) | Statement::Break | Statement::Continue => false,
+            Statement::Block(block) => completes(block),
+            Statement::If(_, then, otherwise) => completes(then) || completes(otherwise),
+            Statement::Loop(looped) => {
+                let reaches_step = completes(&looped.body) || jumps(&looped.body, &Statement::Continue);
+                looped.condition.is_some()
+                    || jumps(&looped.body, &Statement::Break)
+                    || reaches_step && jumps(&looped.step, &Statement::Break)
+            }
+            Statement::Switch(_, cases) => {
+                cases.iter().any(|(_, block)| jumps(block, &Statement::Break))
+                    || cases.last().is_none_or(|(_, block)| completes(block))
+            }
+            _ => true,
+        }
+    }
+}
+
+/// Whether a `break` or `continue` leaves the block.
+fn jumps(block: &Block, jump: &Statement) -> bool {
+    block.iter().any(|statement| match statement {
+        Statement::Break | Statement::Continue => std::mem::discriminant(statement) == std::mem::discriminant(jump),
+        Statement::Loop(_) => false,
+        Statement::Quantified(quantified) if quantified.quantifier != super::Quantifier::Ifall => false,
+        Statement::Switch(..) if matches!(jump, Statement::Break) => false,
+        _ => statement.blocks().into_iter().any(|block| jumps(block, jump)),
+    })
+}
+
+impl Expr {
+    /// This expression and all within it.
+    pub fn nested(&self) -> impl Iterator<Item = &Expr> {
+        preorder(self, |expr, pending| pending.extend(expr.operands.iter().rev()))
+    }
+}
+
+fn preorder<'a, T>(root: &'a T, expand: impl Fn(&'a T, &mut Vec<&'a T>)) -> impl Iterator<Item = &'a T> {
+    let (mut root, mut pending) = (Some(root), Vec::new());
+    std::iter::from_fn(move || root.take().or_else(|| pending.pop()).inspect(|item| expand(item, &mut pending)))
+}
