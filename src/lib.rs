@@ -8,10 +8,16 @@
 //! The stages up to `codegen` turn values into values. Files, `rustc` and the terminal belong to [`build`],
 //! [`driver`] and [`cli`].
 
+pub mod build;
+pub mod cache;
 pub mod check;
+pub mod cli;
 pub mod codegen;
+pub mod console;
 pub mod diagnostic;
+pub mod driver;
 pub mod fuse;
+pub mod interrupt;
 pub mod ir;
 pub mod source;
 pub mod syntax;

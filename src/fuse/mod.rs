@@ -4,12 +4,14 @@
 mod needs;
 mod preconditions;
 mod rules;
+mod scans;
 mod uses;
 
 use boa_fuse_dataset::Needs;
 pub use needs::metadata_reads;
 pub use preconditions::Obstacle;
 pub use rules::{Rule, Rules};
+pub use scans::{SharedScan, shared_scans};
 
 use crate::ir::{Program, Storage, Type};
 

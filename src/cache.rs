@@ -1,0 +1,110 @@
+//! The user's private cache: built jobs, converted datasets and the like, each kind on a shelf of its own.
+
+use std::fs::{self, DirBuilder, File};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::interrupt::Scratch;
+
+/// The file beside an artifact that holds its digest.
+const DIGEST: &str = "digest";
+
+#[derive(Clone, Debug)]
+pub struct Cache {
+    root: PathBuf,
+}
+
+impl Cache {
+    /// The folder in `BOA_FUSE_CACHE`, or else one in the platform's cache folder.
+    pub fn locate() -> Result<Cache> {
+        let chosen = std::env::var_os("BOA_FUSE_CACHE").filter(|path| !path.is_empty()).map(PathBuf::from);
+        let root = chosen.or_else(|| Some(dirs::cache_dir()?.join("boa-fuse")));
+        Cache::at(&root.context("there is no folder for a cache; set BOA_FUSE_CACHE to one")?)
+    }
+
+    pub fn at(root: &Path) -> Result<Cache> {
+        Ok(Cache { root: std::path::absolute(root)? })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// A folder that only this user can write to. Code is loaded from shelves, so any other is refused.
+    pub fn shelf(&self, name: &str) -> Result<PathBuf> {
+        let shelf = self.root.join(name);
+        let made = DirBuilder::new().recursive(true).mode(0o700).create(&shelf).and_then(|()| fs::metadata(&shelf));
+        let metadata = made.with_context(|| format!("cannot create the cache folder {}", shelf.display()))?;
+        ensure!(
+            metadata.uid() == rustix::process::geteuid().as_raw() && metadata.mode() & 0o022 == 0,
+            "other users can write to the cache folder {}; remove it, or set BOA_FUSE_CACHE to a folder of your own",
+            shelf.display()
+        );
+        Ok(shelf)
+    }
+
+    /// The folder of an entry, marked as just used if it is there.
+    pub fn entry(&self, shelf: &str, key: &Key) -> Result<PathBuf> {
+        let entry = self.shelf(shelf)?.join(key.name());
+        // Only the order of eviction depends on this.
+        let _ = File::open(&entry).and_then(|folder| folder.set_modified(SystemTime::now()));
+        Ok(entry)
+    }
+
+    /// A file that [`store`](Self::store) put away, unless it is missing or damaged.
+    pub fn artifact(&self, shelf: &str, key: &Key, file: &str) -> Result<Option<PathBuf>> {
+        let entry = self.entry(shelf, key)?;
+        let (path, recorded) = (entry.join(file), fs::read_to_string(entry.join(DIGEST)).ok());
+        Ok(recorded.is_some_and(|recorded| digest(&path).is_ok_and(|actual| actual == recorded)).then_some(path))
+    }
+
+    /// Has `make` write a file into an empty folder, and makes that the entry in one step.
+    pub fn store(&self, shelf: &str, key: &Key, file: &str, make: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+        let (entry, staging) = (self.entry(shelf, key)?, self.scratch()?);
+        make(staging.path())?;
+        let publish = || {
+            fs::write(staging.path().join(DIGEST), digest(&staging.path().join(file))?)?;
+            fs::rename(staging.path(), &entry)
+        };
+        // What stands in the way is either another process's equal entry, or a damaged one.
+        if publish().is_err() && self.artifact(shelf, key, file)?.is_none() {
+            let _ = fs::remove_dir_all(&entry);
+            publish().with_context(|| format!("cannot write to the cache at {}", entry.display()))?;
+        }
+        Ok(entry.join(file))
+    }
+
+    /// A folder that is removed when it is dropped, or on Ctrl-C.
+    pub fn scratch(&self) -> Result<Scratch> {
+        let shelf = self.shelf("scratch")?;
+        Scratch::new(&shelf).with_context(|| format!("cannot write to the cache at {}", shelf.display()))
+    }
+}
+
+/// Waits until no other process holds the folder, and holds it until the file is dropped.
+pub fn lock(folder: &Path) -> Result<File> {
+    let locked = fs::create_dir_all(folder).and_then(|()| File::open(folder)).and_then(|file| file.lock().map(|()| file));
+    locked.with_context(|| format!("cannot lock {}", folder.display()))
+}
+
+fn digest(file: &Path) -> std::io::Result<String> {
+    Ok(blake3::Hasher::new().update_reader(File::open(file)?)?.finalize().to_string())
+}
+
+/// A digest of all that an entry depends on.
+#[derive(Clone, Default)]
+pub struct Key(blake3::Hasher);
+
+impl Key {
+    pub fn with(mut self, part: impl AsRef<[u8]>) -> Key {
+        self.0.update(&part.as_ref().len().to_le_bytes()).update(part.as_ref());
+        self
+    }
+
+    pub fn name(&self) -> String {
+        self.0.finalize().to_hex()[..32].to_owned()
+    }
+}

@@ -1,0 +1,170 @@
+//! `boa-fuse compare`
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail, ensure};
+use boa_fuse_engine::Destination;
+use clap::Args;
+use serde::Serialize;
+
+use super::Usage;
+use super::options::{Programs, Running, arguments_of};
+use crate::cache::Cache;
+use crate::console::{Console, count};
+use crate::driver::{Compiled, Driver};
+use crate::interrupt;
+
+/// Run programs one by one and fused, verify that the outputs are equal, and print the times
+#[derive(Args)]
+#[command(after_help = "Example:\n  boa-fuse compare queries/ --data clones/")]
+pub struct Compare {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    programs: Programs,
+    #[command(flatten)]
+    running: Running,
+}
+
+/// Each time is that of whole processes, in seconds.
+#[derive(Serialize)]
+pub struct Comparison {
+    pub programs: Vec<Alone>,
+    pub one_by_one: Times,
+    pub fused: Times,
+    pub speed_up: SpeedUp,
+    pub equal: bool,
+}
+
+#[derive(Serialize)]
+pub struct Alone {
+    pub name: String,
+    #[serde(flatten)]
+    pub times: Times,
+    /// Whether it gave the same bytes when fused, or failed both ways.
+    pub equal: bool,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Times {
+    pub building: f64,
+    pub running: f64,
+}
+
+#[derive(Serialize)]
+pub struct SpeedUp {
+    pub building: f64,
+    pub running: f64,
+    pub total: f64,
+}
+
+impl Compare {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let (entries, mut driver) = (self.programs.entries(console)?, self.running.driver(console)?);
+        if entries.iter().any(|entry| entry.data.is_none()) {
+            bail!(Usage("`compare` needs --data".to_owned()));
+        }
+        let (programs, scratch) = (driver.compile(entries), driver.cache.scratch()?);
+        if programs.is_empty() {
+            return Ok(());
+        }
+        // A first run, not timed, converts the data, builds the job library and shows what fails.
+        driver.job_cache = Some(Cache::at(&scratch.path().join("first"))?);
+        driver.options.destination = Destination::Folder(scratch.path().join("first/results"));
+        let outcome = driver.run(&programs)?;
+        let mut trials = Vec::new();
+        for (job, member) in outcome.plan.jobs.iter().flat_map(|job| job.programs.iter().map(move |member| (job, member))) {
+            trials.push(Trial::new(member.id as usize, &programs[member.id as usize], &job.dataset, scratch.path())?);
+        }
+        trials.sort_by_key(|trial| trial.position);
+        ensure!(!trials.is_empty(), "no program has data to run on");
+        let comparison = compare(&driver, &trials, scratch.path())?;
+        for program in comparison.programs.iter().filter(|program| !program.equal) {
+            console.error(format_args!("`{}` gives different results fused and alone, which is a bug in boa-fuse", program.name));
+        }
+        super::print(if self.json { serde_json::to_string_pretty(&comparison)? } else { comparison.to_string() })
+    }
+}
+
+/// A program as the timed processes get it: in a file named by its position, with its converted data.
+struct Trial<'a> {
+    position: usize,
+    program: &'a Compiled,
+    file: PathBuf,
+    dataset: &'a Path,
+}
+
+impl<'a> Trial<'a> {
+    fn new(position: usize, program: &'a Compiled, dataset: &'a Path, folder: &Path) -> Result<Self> {
+        let file = folder.join(format!("{position}.boa"));
+        std::fs::write(&file, &program.entry.source.text)?;
+        Ok(Trial { position, program, file, dataset })
+    }
+
+    fn result(&self, folder: &Path) -> Option<blake3::Hash> {
+        let file = std::fs::File::open(folder.join(format!("results/{}.txt", self.position))).ok()?;
+        Some(blake3::Hasher::new().update_reader(file).ok()?.finalize())
+    }
+}
+
+fn compare(driver: &Driver<'_>, trials: &[Trial<'_>], scratch: &Path) -> Result<Comparison> {
+    let (bar, together, apart) = (driver.console.bar("comparing"), scratch.join("fused"), scratch.join("alone"));
+    let fused = time(driver, trials, &together)?;
+    let mut programs = Vec::new();
+    for trial in trials {
+        let times = time(driver, std::slice::from_ref(trial), &apart)?;
+        programs.push(Alone { name: trial.program.entry.name.clone(), times, equal: trial.result(&apart) == trial.result(&together) });
+        // Twin programs must not share a build.
+        std::fs::remove_dir_all(&apart)?;
+        bar.set(programs.len() as f64 / trials.len() as f64);
+    }
+    let sum = |part: fn(&Times) -> f64| programs.iter().map(|program| part(&program.times)).sum();
+    let one_by_one = Times { building: sum(|times| times.building), running: sum(|times| times.running) };
+    let speed_up = SpeedUp {
+        building: one_by_one.building / fused.building,
+        running: one_by_one.running / fused.running,
+        total: one_by_one.total() / fused.total(),
+    };
+    Ok(Comparison { equal: programs.iter().all(|program| program.equal), programs, one_by_one, fused, speed_up })
+}
+
+/// Builds the programs in one process, with no job cached, and runs them in another.
+fn time(driver: &Driver<'_>, trials: &[Trial<'_>], folder: &Path) -> Result<Times> {
+    let process = |arguments: Vec<OsString>| -> Result<_> {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args(arguments).args(arguments_of(driver)).arg("--quiet").arg("--job-cache").arg(folder);
+        let start = Instant::now();
+        let output = interrupt::output(&mut command).context("cannot start boa-fuse")?;
+        Ok((start.elapsed().as_secs_f64(), output))
+    };
+    let (building, built) = process(trials.iter().map(|trial| trial.file.clone().into()).collect())?;
+    ensure!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr).trim());
+    let with_data = |trial: &Trial<'_>| [trial.file.as_os_str(), "@".as_ref(), trial.dataset.as_os_str()].into_iter().collect();
+    let (running, ran) = process(trials.iter().map(with_data).chain(["--out".into(), folder.join("results").into()]).collect())?;
+    ensure!(matches!(ran.status.code(), Some(0 | 1)), "a run ended with {}\n{}", ran.status, String::from_utf8_lossy(&ran.stderr).trim());
+    Ok(Times { building, running })
+}
+
+impl Times {
+    pub fn total(self) -> f64 {
+        self.building + self.running
+    }
+}
+
+impl std::fmt::Display for Comparison {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let width = self.programs.iter().map(|program| program.name.chars().count() + 2).fold(10, usize::max);
+        writeln!(out, "{:width$}  {:>10}  {:>10}  {:>10}", "seconds", "building", "running", "total")?;
+        let rows = self.programs.iter().map(|program| (format!("  {}", program.name), program.times));
+        for (name, times) in rows.chain([("one by one".to_owned(), self.one_by_one), ("fused".to_owned(), self.fused)]) {
+            writeln!(out, "{name:width$}  {:10.3}  {:10.3}  {:10.3}", times.building, times.running, times.total())?;
+        }
+        let SpeedUp { building, running, total } = self.speed_up;
+        writeln!(out, "{:width$}  {building:9.2}x  {running:9.2}x  {total:9.2}x", "speed-up")?;
+        write!(out, "\nThe outputs of {} are {}.", count(self.programs.len(), "program"), if self.equal { "equal" } else { "NOT equal" })
+    }
+}

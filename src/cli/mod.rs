@@ -1,0 +1,97 @@
+//! The command line. Results go to standard output, and all else to standard error.
+
+mod check;
+mod compare;
+mod explain;
+mod info;
+mod ingest;
+pub mod options;
+mod run;
+
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use boa_fuse_schedule::command::{Schedule, Simulate};
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::console::Console;
+
+const EXAMPLES: &str = "\
+Examples:
+  boa-fuse a.boa b.boa --data ~/src/gson --out results/   Run two programs, fused, on a clone
+  boa-fuse queries/ --data clones/ --out results/ --format csv
+  boa-fuse -e 'n: output sum of int; n << 1;' --data clones/
+  boa-fuse a.boa b.boa                                    Only check, fuse and build
+
+Exit status: 0 if all was done, 1 if a program or an input failed, 2 for wrong usage.";
+
+/// Runs Boa programs on your own git repositories, fused into one native job
+#[derive(Parser)]
+#[command(name = "boa-fuse", version, after_help = EXAMPLES, arg_required_else_help = true)]
+#[command(subcommand_negates_reqs = true, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::Run,
+    /// Show only errors
+    #[arg(short, long, global = true)]
+    quiet: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Check),
+    Explain(explain::Explain),
+    Compare(compare::Compare),
+    Ingest(ingest::Ingest),
+    Info(info::Info),
+    Schedule(Schedule),
+    Simulate(Simulate),
+    /// Print a shell's completions
+    #[command(after_help = "Example:\n  boa-fuse completions bash > ~/.local/share/bash-completion/completions/boa-fuse")]
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Wrong usage that clap cannot see.
+#[derive(Debug)]
+pub struct Usage(pub String);
+
+impl std::fmt::Display for Usage {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+pub fn main() -> ExitCode {
+    let Cli { command, run, quiet } = Cli::parse();
+    let console = Console::new(quiet);
+    let result = crate::interrupt::install().map_err(Into::into).and_then(|()| match command {
+        None => run.run(&console),
+        Some(Command::Check(check)) => check.run(&console),
+        Some(Command::Explain(explain)) => explain.run(&console),
+        Some(Command::Compare(compare)) => compare.run(&console),
+        Some(Command::Ingest(ingest)) => ingest.run(&console),
+        Some(Command::Info(info)) => info.run(&console),
+        Some(Command::Schedule(schedule)) => schedule.run(),
+        Some(Command::Simulate(simulate)) => simulate.run(),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "boa-fuse", &mut script);
+            print(String::from_utf8_lossy(&script).trim_end())
+        }
+    });
+    let is_closed_pipe = |error: &anyhow::Error| {
+        error.chain().any(|cause| cause.downcast_ref::<std::io::Error>().is_some_and(|it| it.kind() == ErrorKind::BrokenPipe))
+    };
+    let error = result.err().filter(|error| !is_closed_pipe(error)).inspect(|error| console.error(error));
+    ExitCode::from(if error.is_some_and(|error| error.is::<Usage>()) { 2 } else { u8::from(console.take_failure()) })
+}
+
+/// Writes a result and a line end. Unlike `println!`, it does not panic on a closed pipe.
+pub fn print(result: impl std::fmt::Display) -> Result<()> {
+    Ok(std::io::stdout().write_all(format!("{result}\n").as_bytes())?)
+}

@@ -1,0 +1,86 @@
+//! `boa-fuse PROGRAM...`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use boa_fuse_engine::{Destination, Format};
+use clap::Args;
+
+use super::Usage;
+use super::options::{Programs, Running};
+use crate::console::{Console, count};
+use crate::driver::{self, Compiled, Driver, Entry};
+
+#[derive(Args)]
+pub struct Run {
+    /// Write DIR/NAME.txt for each program, instead of standard output
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The form of the results; a table is DIR/NAME/OUTPUT.csv and the like
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Write the planned and actual times of the tasks, for Perfetto
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Write the task graph, for `boa-fuse schedule`
+    #[arg(long, value_name = "FILE")]
+    task_graph: Option<PathBuf>,
+    #[command(flatten)]
+    programs: Programs,
+    #[command(flatten)]
+    running: Running,
+}
+
+impl Run {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let (entries, mut driver) = (self.programs.entries(console)?, self.running.driver(console)?);
+        let has_data = entries.iter().all(|entry| entry.data.is_some());
+        if !has_data && self.out.is_some() {
+            bail!(Usage("--out needs --data, since nothing runs without it".to_owned()));
+        }
+        protect_inputs(&entries, [&self.trace, &self.task_graph].into_iter().flatten())?;
+        driver.options.destination = self.out.clone().map_or(Destination::StandardOutput, Destination::Folder);
+        driver.options.format = self.format;
+        let programs = driver.compile(entries);
+        if programs.is_empty() {
+            return Ok(());
+        }
+        if !has_data {
+            return build(&driver, &programs);
+        }
+        let outcome = driver.run(&programs)?;
+        if let Some(path) = &self.trace {
+            write(path, serde_json::to_string(&outcome.report.trace())?)?;
+        }
+        if let Some(path) = &self.task_graph {
+            write(path, serde_json::to_string_pretty(&outcome.plan.instance)?)?;
+        }
+        if let Some(out) = &self.out {
+            let done = count(outcome.report.programs.iter().filter(|program| program.result.is_ok()).count(), "program");
+            let (jobs, seconds) = (count(outcome.plan.jobs.len(), "job"), outcome.report.seconds);
+            console.status(format_args!("ran {done} as {jobs} in {seconds:.2} s; the results are in {}", out.display()));
+        }
+        Ok(())
+    }
+}
+
+fn build(driver: &Driver<'_>, programs: &[Compiled]) -> Result<()> {
+    let library = driver.build(programs)?;
+    for group in driver::fusion_groups(programs, &(0..programs.len()).collect::<Vec<_>>()) {
+        let names: Vec<_> = group.iter().map(|position| programs[*position].entry.name.as_str()).collect();
+        super::print(format_args!("{}: {}", if names.len() > 1 { "fused" } else { "alone" }, names.join(", ")))?;
+    }
+    super::print(format_args!("job: {}", library.display()))
+}
+
+/// Refuses to write any of the files if it is a program, or names data.
+pub fn protect_inputs<'p>(entries: &[Entry], mut files: impl Iterator<Item = &'p PathBuf>) -> Result<()> {
+    match files.find(|file| entries.iter().flat_map(driver::inputs).any(|input| driver::is_same_file(file, input))) {
+        Some(file) => bail!(Usage(format!("{} is an input, and will not be replaced", file.display()))),
+        None => Ok(()),
+    }
+}
+
+fn write(path: &Path, text: String) -> Result<()> {
+    std::fs::write(path, text + "\n").with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,107 @@
+//! From whatever the user gives as data to a dataset of ours.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use boa_fuse_dataset::{Dataset, Needs, is_dataset};
+use boa_fuse_import::is_boa_dataset;
+use boa_fuse_ingest::{Pins, Selection, Source};
+
+use super::Driver;
+use crate::cache::Key;
+
+/// The input of a program. Only programs with equal inputs are fused.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+pub struct Data {
+    pub sources: Vec<Source>,
+    pub selection: Selection,
+}
+
+impl Data {
+    /// Two spellings of one path give equal data.
+    pub fn new(sources: impl IntoIterator<Item: Into<Source>>, selection: &Selection) -> Data {
+        let resolve = |path: PathBuf| path.canonicalize().unwrap_or(path);
+        let sources = sources.into_iter().map(|source| match source.into() {
+            Source::Path(path) => Source::Path(resolve(path)),
+            url => url,
+        });
+        Data { sources: sources.collect(), selection: Selection { metadata: selection.metadata.clone().map(resolve), ..selection.clone() } }
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.sources.iter().filter_map(|source| if let Source::Path(path) = source { Some(path.as_path()) } else { None })
+    }
+
+    /// The last part of its path.
+    pub fn name(&self) -> String {
+        Path::new(&self.to_string()).file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// The folder of a dataset, ours or Boa's, if that is what was given.
+    fn dataset(&self) -> Result<Option<&Path>> {
+        let mut folders = self.paths().map(|path| path.parent().filter(|_| path.ends_with("projects.seq")).unwrap_or(path));
+        let Some(folder) = folders.find(|folder| is_dataset(folder) || is_boa_dataset(folder)) else { return Ok(None) };
+        ensure!(self.sources.len() == 1, "{} is a dataset, which cannot be combined with other sources", folder.display());
+        if self.selection != Selection::default() {
+            bail!("{} is a dataset already; --metadata, --rev, --include and the like apply to repositories", folder.display());
+        }
+        Ok(Some(folder))
+    }
+}
+
+impl fmt::Display for Data {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sources = self.sources.iter().map(|source| match source {
+            Source::Path(path) => path.display().to_string(),
+            Source::Url(url) => url.clone(),
+        });
+        formatter.write_str(&sources.collect::<Vec<_>>().join(", "))
+    }
+}
+
+impl Driver<'_> {
+    /// Opens the data, converting into the cache what is new in it, as deeply as it is needed.
+    pub fn open(&self, data: &Data, needs: Needs) -> Result<Dataset> {
+        if let Some(folder) = data.dataset()?.filter(|folder| is_dataset(folder)) {
+            return Dataset::open(folder);
+        }
+        let folder = self.converted(data)?;
+        let convert = || self.convert(data, &folder, needs, Pins::new()).and_then(|_| Dataset::open(&folder));
+        if is_dataset(&folder) && Dataset::open(&folder).is_err() {
+            std::fs::remove_dir_all(&folder)?;
+        }
+        convert()
+    }
+
+    /// Where the cache keeps its copy of the data.
+    pub(super) fn converted(&self, data: &Data) -> Result<PathBuf> {
+        // Another version may read the same sources differently.
+        self.cache.entry("datasets", &Key::default().with(env!("CARGO_PKG_VERSION")).with(format!("{data:?}")))
+    }
+
+    /// Brings the dataset in `out` up to date, and gives a line that sums it up.
+    pub fn convert(&self, data: &Data, out: &Path, needs: Needs, pins: Pins) -> Result<String> {
+        let (bar, workers) = (self.console.bar("reading the data"), self.options.workers);
+        if let Some(folder) = data.dataset()? {
+            ensure!(!is_dataset(folder), "{} is a boa-fuse dataset already; give it to --data, or copy it", folder.display());
+            let progress = |progress: boa_fuse_import::Progress| bar.set(progress.fraction);
+            let summary = boa_fuse_import::import(folder, out, &boa_fuse_import::Options { workers, progress: Some(&progress) })?;
+            for file in &summary.too_deep {
+                self.console.warning(format_args!("{file} is nested too deeply, and counts as a file that did not parse"));
+            }
+            return Ok(crate::console::count(summary.projects, "project"));
+        }
+        let progress = Box::new(move |it: boa_fuse_ingest::Progress| {
+            let share = |done: usize, all: usize| done as f64 / all.max(1) as f64;
+            bar.set(f64::midpoint(share(it.repositories_done, it.repositories), share(it.files_parsed + it.commits_read, it.files + it.commits)));
+        });
+        let (selection, clones) = (data.selection.clone(), self.cache.shelf("clones")?);
+        let options = boa_fuse_ingest::Options { selection, needs, workers, clones, pins, progress };
+        let mut summary = boa_fuse_ingest::ingest(&data.sources, out, &options)?;
+        summary.failures.drain(..).for_each(|failure| self.console.error(failure));
+        summary.gaps.drain(..).for_each(|gap| self.console.warning(gap));
+        summary.notes.drain(..).for_each(|note| self.console.warning(note));
+        Ok(summary.to_string().trim_end().to_owned())
+    }
+}

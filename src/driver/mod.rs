@@ -1,0 +1,126 @@
+//! Takes named programs through the whole pipeline, telling the [`Console`] of each problem and going on with the rest.
+
+mod data;
+mod entries;
+mod execute;
+mod outputs;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+use boa_fuse_engine::{Options, Shape};
+use boa_fuse_job::schema::NodeType;
+pub use data::Data;
+pub use entries::{discover, read_source};
+pub use execute::{Bound, Outcome, by_input, fusion_groups};
+pub use outputs::{inputs, is_same_file};
+
+use crate::build::Builder;
+use crate::cache::Cache;
+use crate::console::Console;
+use crate::diagnostic::Diagnostic;
+use crate::fuse::{self, Prepared, Rules};
+use crate::ir::Type;
+use crate::source::Source;
+use crate::{check, syntax};
+
+/// The stack that a thread needs to compile a program of the deepest nesting allowed.
+pub const STACK_BYTES: usize = 64 << 20;
+
+pub struct Driver<'a> {
+    pub console: &'a Console,
+    pub cache: Cache,
+    /// Where jobs are kept, if not in `cache`.
+    pub job_cache: Option<Cache>,
+    pub rules: Rules,
+    pub options: Options,
+}
+
+/// A program as the user named it.
+#[derive(Clone)]
+pub struct Entry {
+    /// Unique in a run. It is the path of the results, without an extension.
+    pub name: String,
+    pub source: Arc<Source>,
+    /// The file that it was read from.
+    pub path: Option<PathBuf>,
+    pub data: Option<Data>,
+    pub weight: Option<f64>,
+    /// Seconds after the run's start.
+    pub release: f64,
+}
+
+pub struct Compiled {
+    pub entry: Entry,
+    pub prepared: Prepared,
+}
+
+/// Parses, checks and prepares one program. It is there unless one of the diagnostics is an error.
+pub fn prepare(source: &Source, rules: Rules) -> (Option<Prepared>, Vec<Diagnostic>) {
+    match syntax::parse(source) {
+        Ok(statements) => {
+            let (program, diagnostics) = check::check(&statements, &source.text);
+            (program.map(|program| fuse::prepare(program, rules)), diagnostics)
+        }
+        Err(error) => (None, vec![error]),
+    }
+}
+
+impl Driver<'_> {
+    /// The programs without errors. The others lose their earlier results.
+    pub fn compile(&self, entries: Vec<Entry>) -> Vec<Compiled> {
+        let has_company = entries.len() > 1;
+        let compile = |entry: Entry| {
+            let (prepared, diagnostics) = prepare(&entry.source, self.rules);
+            let obstacles = prepared.iter().filter(|_| has_company).flat_map(|prepared| &prepared.obstacles);
+            for diagnostic in diagnostics.into_iter().chain(obstacles.map(|obstacle| obstacle.diagnostic(&entry.name))) {
+                self.console.diagnostic(&diagnostic, &entry.source);
+            }
+            if prepared.is_none() {
+                self.discard_results(&entry);
+            }
+            Some(Compiled { entry, prepared: prepared? })
+        };
+        entries.into_iter().filter_map(compile).collect()
+    }
+
+    /// The one library of all the programs, whichever jobs they run in.
+    pub fn build(&self, programs: &[Compiled]) -> Result<PathBuf> {
+        let jobs = self.job_cache.as_ref().unwrap_or(&self.cache);
+        Builder { cache: &self.cache, jobs, console: self.console, rules: self.rules }.build(programs)
+    }
+}
+
+impl Compiled {
+    /// What the engine needs to know of the program at a position of the library.
+    fn describe(&self, position: usize) -> boa_fuse_engine::Program {
+        let Compiled { entry, prepared } = self;
+        boa_fuse_engine::Program {
+            id: position as u32,
+            name: entry.name.clone(),
+            outputs: prepared.program.outputs.iter().map(|output| output.declaration.clone()).collect(),
+            needs: prepared.needs,
+            weight: entry.weight,
+            release: entry.release,
+            digest: blake3::hash(entry.source.text.as_bytes()).to_string(),
+            shape: self.shape(),
+            retains: prepared.retains_segments(),
+        }
+    }
+
+    fn shape(&self) -> Shape {
+        use NodeType::*;
+        let program = &self.prepared.program;
+        let clauses_on = |types: &[NodeType]| {
+            let clauses = program.sites.iter().flat_map(|site| &site.clauses);
+            clauses.filter(|clause| clause.types.iter().any(|ty| types.contains(ty))).count() as u32
+        };
+        Shape {
+            history_clauses: clauses_on(&[Project, CodeRepository, Revision, ChangedFile, Person]),
+            declaration_clauses: clauses_on(&[ASTRoot, Namespace, Declaration, Method]),
+            body_clauses: clauses_on(&[Statement, Expression, Variable, Type, Modifier]),
+            uses_graphs: program.expressions().any(|expr| matches!(expr.ty, self::Type::Opaque(_))),
+        }
+    }
+}
