@@ -5,7 +5,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut hasher = DefaultHasher::new();
-    for folder in ["grammar", "src", "runtime/services/src"].into_iter().filter(|folder| std::fs::exists(folder).is_ok_and(|it| it)) {
+    for folder in ["grammar", "src", "runtime/services/src"]
+        .into_iter()
+        .filter(|folder| std::fs::exists(folder).is_ok_and(|it| it))
+    {
         println!("cargo::rerun-if-changed={folder}");
         for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
             let entry = entry?;

@@ -86,7 +86,8 @@ impl Cache {
 
 /// Waits until no other process holds the folder, and holds it until the file is dropped.
 pub fn lock(folder: &Path) -> Result<File> {
-    let locked = fs::create_dir_all(folder).and_then(|()| File::open(folder)).and_then(|file| file.lock().map(|()| file));
+    let locked =
+        fs::create_dir_all(folder).and_then(|()| File::open(folder)).and_then(|file| file.lock().map(|()| file));
     locked.with_context(|| format!("cannot lock {}", folder.display()))
 }
 

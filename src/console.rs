@@ -83,7 +83,9 @@ impl Console {
 
     fn show(&self, label: &'static str, template: &str) -> Progress {
         Progress(self.bars.as_ref().zip(ProgressStyle::with_template(template).ok()).map(|(bars, style)| {
-            bars.add(ProgressBar::new(STEPS).with_style(style).with_message(label).with_finish(ProgressFinish::AndClear))
+            bars.add(
+                ProgressBar::new(STEPS).with_style(style).with_message(label).with_finish(ProgressFinish::AndClear),
+            )
         }))
     }
 }

@@ -79,7 +79,8 @@ impl Diagnostic {
             Severity::Note => Level::NOTE,
         };
         let (file, span) = source.origin(self.span);
-        let mut excerpts = vec![excerpt(file).annotation(AnnotationKind::Primary.span(span.range()).label(self.label.as_deref()))];
+        let mut excerpts =
+            vec![excerpt(file).annotation(AnnotationKind::Primary.span(span.range()).label(self.label.as_deref()))];
         if let Some((span, label)) = &self.related {
             let (other, span) = source.origin(*span);
             let base = if std::ptr::eq(other, file) { excerpts.remove(0) } else { excerpt(other) };

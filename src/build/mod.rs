@@ -57,7 +57,9 @@ impl Builder<'_> {
         self.jobs.store("jobs", &key, &file, |folder| {
             let compile = || rustc.job(&workshop, &runtime, &folder.join(&file));
             // What an earlier build left may be damaged, and `rustc` trusts it.
-            compile().or_else(|error| if fs::remove_dir_all(workshop.join(rustc::MEMORY)).is_ok() { compile() } else { Err(error) })
+            compile().or_else(|error| {
+                if fs::remove_dir_all(workshop.join(rustc::MEMORY)).is_ok() { compile() } else { Err(error) }
+            })
         })
     }
 

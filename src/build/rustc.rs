@@ -25,7 +25,11 @@ pub struct Rustc {
 impl Rustc {
     /// The one in `RUSTC`, or on the path. It runs in `folder`, where no project's toolchain file can redirect it.
     pub fn find(folder: &Path) -> Result<Rustc> {
-        let advice = || format!("boa-fuse builds jobs with rustc {OLDEST} or later, and a C compiler as its linker. Install Rust from https://rustup.rs, or set RUSTC");
+        let advice = || {
+            format!(
+                "boa-fuse builds jobs with rustc {OLDEST} or later, and a C compiler as its linker. Install Rust from https://rustup.rs, or set RUSTC"
+            )
+        };
         let program = std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into());
         let output = interrupt::output(Command::new(&program).arg("-vV").current_dir(folder));
         let output = output.with_context(|| format!("{}.\ncannot run {}", advice(), program.display()))?;
@@ -46,7 +50,14 @@ impl Rustc {
     pub fn job(&self, sources: &Path, runtime: &Path, library: &Path) -> Result<()> {
         let (mut command, mut dependency) = (self.command(sources, library), OsString::from("--extern=boa_fuse_job="));
         dependency.push(runtime);
-        command.args(["job.rs", "--crate-name=job", "--crate-type=cdylib", "-Copt-level=1", "-Clto=off", "-Cstrip=debuginfo"]);
+        command.args([
+            "job.rs",
+            "--crate-name=job",
+            "--crate-type=cdylib",
+            "-Copt-level=1",
+            "-Clto=off",
+            "-Cstrip=debuginfo",
+        ]);
         command.arg(dependency).arg(format!("-Cincremental={MEMORY}"));
         run(&mut command, &format!("the job in {}", sources.display()))
     }
@@ -64,7 +75,9 @@ fn run(command: &mut Command, what: &str) -> Result<()> {
     let messages = String::from_utf8_lossy(&output.stderr);
     match output.status.success() {
         true => Ok(()),
-        false if messages.contains("linker `") => bail!("rustc needs a C compiler as its linker; install gcc or clang\n{messages}"),
+        false if messages.contains("linker `") => {
+            bail!("rustc needs a C compiler as its linker; install gcc or clang\n{messages}")
+        }
         false if messages.contains("error[E") => bail!("rustc refused {what}, which is a bug in boa-fuse\n{messages}"),
         false => bail!("rustc could not build {what} ({})\n{messages}", output.status),
     }

@@ -28,7 +28,8 @@ impl<'a> Checker<'a> {
             let error = Diagnostic::error(span, format!("this function takes {wanted}, not {}", arguments.len()));
             self.report(error.note(format!("its type is `{}`", function.ty)));
         }
-        let arguments = arguments.iter().zip(&signature.parameters).map(|(it, parameter)| self.typed(it, &parameter.ty));
+        let arguments =
+            arguments.iter().zip(&signature.parameters).map(|(it, parameter)| self.typed(it, &parameter.ty));
         Expr::new(Op::Call, [function].into_iter().chain(arguments).collect(), signature.result.clone(), span)
     }
 
@@ -36,7 +37,8 @@ impl<'a> Checker<'a> {
     pub(super) fn builtin_name(&self, callee: &ast::Expr<'a>) -> Option<Name<'a>> {
         let ExprKind::Name(name) = callee.kind else { return None };
         let Some(Meaning::Variable(id, _)) = self.scopes.find(name.text) else { return Some(name) };
-        let is_builtin = || matches!(name.text, "def" | "current" | "visit") || builtins::named(name.text).next().is_some();
+        let is_builtin =
+            || matches!(name.text, "def" | "current" | "visit") || builtins::named(name.text).next().is_some();
         (!matches!(self.program[*id].ty, Type::Function(_) | Type::Error) && is_builtin()).then_some(name)
     }
 
@@ -56,9 +58,11 @@ impl<'a> Checker<'a> {
             values.push(self.running_traversal(span));
         }
         if builtins::named(name.text).next().is_none() {
-            let known = builtins::names().chain(self.scopes.visible(|meaning| matches!(meaning, Meaning::Variable(..))));
+            let known =
+                builtins::names().chain(self.scopes.visible(|meaning| matches!(meaning, Meaning::Variable(..))));
             let error = Diagnostic::error(name.span, format!("there is no function `{}`", name.text));
-            let error = error.suggest(name.text, known.chain(["def", "visit", "current"]).filter(|it| !it.contains('.')));
+            let error =
+                error.suggest(name.text, known.chain(["def", "visit", "current"]).filter(|it| !it.contains('.')));
             return self.fail(error);
         }
         if values.iter().any(|value| value.ty.has_error()) {
@@ -112,7 +116,9 @@ impl<'a> Checker<'a> {
             ("int", [ast::Expr { kind: ExprKind::Int(10), .. }]) => "[-+]?[0-9]+",
             ("int", [ast::Expr { kind: ExprKind::Int(16), .. }]) => "[-+]?(0[xX])?[0-9a-fA-F]+",
             ("float", []) => r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?",
-            _ => return self.fail(Diagnostic::error(span, "`regex` takes `float`, or `int` with a base of 8, 10 or 16")),
+            _ => {
+                return self.fail(Diagnostic::error(span, "`regex` takes `float`, or `int` with a base of 8, 10 or 16"));
+            }
         };
         Expr::leaf(Op::String(pattern.to_owned()), Type::String, span)
     }
@@ -124,7 +130,8 @@ impl<'a> Checker<'a> {
             _ => (self.fail(Diagnostic::error(span, "`visit` takes a node and a visitor")), poison(span)),
         };
         if !matches!(node.ty, Type::Node(_) | Type::Error) {
-            let error = Diagnostic::error(node.span, "only a node can be visited").label(format!("this is `{}`", node.ty));
+            let error =
+                Diagnostic::error(node.span, "only a node can be visited").label(format!("this is `{}`", node.ty));
             self.report(match node.ty.array_item() {
                 Some(_) => error.help("visit its items with `foreach (i: int; def(items[i])) visit(items[i]);`"),
                 None => error,
@@ -138,5 +145,7 @@ fn no_overload(name: Name<'_>, arguments: &[Expr], span: Span) -> Diagnostic {
     let found: Vec<_> = arguments.iter().map(|argument| argument.ty.to_string()).collect();
     let error = Diagnostic::error(span, format!("`{}` cannot take these arguments", name.text));
     let error = error.label(format!("found `({})`", found.join(", ")));
-    builtins::named(name.text).take(SHOWN_OVERLOADS).fold(error, |error, builtin| error.note(format!("expected `{}`", builtin.signature)))
+    builtins::named(name.text)
+        .take(SHOWN_OVERLOADS)
+        .fold(error, |error, builtin| error.note(format!("expected `{}`", builtin.signature)))
 }

@@ -7,7 +7,9 @@ use boa_fuse_job::schema::NodeType;
 
 use super::{Checker, poison};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Block, Clause, Expr, Function, FunctionId, Initial, Op, Site, SiteId, Statement, Storage, Type, VariableId};
+use crate::ir::{
+    Block, Clause, Expr, Function, FunctionId, Initial, Op, Site, SiteId, Statement, Storage, Type, VariableId,
+};
 use crate::source::Span;
 use crate::syntax::ast::{self, Name, TypeKind};
 
@@ -28,10 +30,19 @@ pub enum Role {
 
 impl<'a> Checker<'a> {
     /// `written` is the function's type as the program has it, and `ty` what that means.
-    pub(super) fn function(&mut self, written: &ast::Type<'a>, ty: Type, body: &ast::Statement<'a>, span: Span) -> Expr {
+    pub(super) fn function(
+        &mut self,
+        written: &ast::Type<'a>,
+        ty: Type,
+        body: &ast::Statement<'a>,
+        span: Span,
+    ) -> Expr {
         let Type::Function(signature) = &ty else {
             if ty != Type::Error {
-                self.report(Diagnostic::error(written.span, format!("only a function type can have a body, not `{ty}`")));
+                self.report(Diagnostic::error(
+                    written.span,
+                    format!("only a function type can have a body, not `{ty}`"),
+                ));
             }
             return poison(span);
         };
@@ -59,17 +70,36 @@ impl<'a> Checker<'a> {
         Expr::leaf(Op::Function(id), ty, span)
     }
 
-    pub(super) fn fixp(&mut self, signature: &ast::Signature<'a>, second: Name<'a>, body: &ast::Statement<'a>, span: Span) -> Expr {
+    pub(super) fn fixp(
+        &mut self,
+        signature: &ast::Signature<'a>,
+        second: Name<'a>,
+        body: &ast::Statement<'a>,
+        span: Span,
+    ) -> Expr {
         let resolved = self.signature(signature);
-        if let Some(written) = signature.result.as_ref().filter(|_| !matches!(resolved.result, Type::Bool | Type::Error)) {
+        if let Some(written) =
+            signature.result.as_ref().filter(|_| !matches!(resolved.result, Type::Bool | Type::Error))
+        {
             self.report(Diagnostic::error(written.span, "a `fixp` gives a `bool`"));
         }
         let (first, ty) = (signature.parameters[0].0, resolved.parameters[0].ty.clone());
-        let id = self.callable(Role::Function(Type::Bool), vec![(first, ty.clone()), (second, ty.clone())], body, first.span);
+        let id = self.callable(
+            Role::Function(Type::Bool),
+            vec![(first, ty.clone()), (second, ty.clone())],
+            body,
+            first.span,
+        );
         Expr::leaf(Op::Function(id), Type::Fixp(ty.into()), span)
     }
 
-    fn callable(&mut self, role: Role, parameters: Vec<(Name<'a>, Type)>, body: &ast::Statement<'a>, head: Span) -> FunctionId {
+    fn callable(
+        &mut self,
+        role: Role,
+        parameters: Vec<(Name<'a>, Type)>,
+        body: &ast::Statement<'a>,
+        head: Span,
+    ) -> FunctionId {
         let (mut parameters, body, captures) = self.framed(role.clone(), parameters, body);
         let (result, is_traversal) = match role {
             Role::Traversal(result, itself) => {
@@ -116,7 +146,10 @@ impl<'a> Checker<'a> {
             for (ty, span) in claims.chain(types.is_empty().then_some((None, clause.span))) {
                 match taken.iter().find(|(phase, other, _)| (*phase, *other) == (clause.phase, ty)) {
                     Some((.., first)) => {
-                        let title = format!("this visitor already has such a clause for `{}`", ty.map_or("_", |ty| ty.info().name));
+                        let title = format!(
+                            "this visitor already has such a clause for `{}`",
+                            ty.map_or("_", |ty| ty.info().name)
+                        );
                         self.report(Diagnostic::error(span, title).related(*first, "the first is here"));
                     }
                     None => taken.push((clause.phase, ty, span)),
@@ -129,13 +162,15 @@ impl<'a> Checker<'a> {
             if self.program[itself].storage == Storage::Captured {
                 body.insert(0, Statement::Declare(itself, Expr::leaf(Op::RunningVisitor(site), Type::Visitor, span)));
             }
-            let node = parameters.first().copied().inspect(|id| self.program.variables[id.0].initial = Initial::Defined);
+            let node =
+                parameters.first().copied().inspect(|id| self.program.variables[id.0].initial = Initial::Defined);
             let types = types.into_iter().filter_map(|(ty, _)| ty).collect();
             captures.extend(captured);
             clauses.push(Clause { phase: clause.phase, types, node, kinds: None, body });
         }
         for (clause, _) in clauses.iter_mut().zip(written).filter(|(_, written)| written.types.is_empty()) {
-            let is_free = |ty: &NodeType| !taken.iter().any(|(phase, other, _)| (*phase, *other) == (clause.phase, Some(*ty)));
+            let is_free =
+                |ty: &NodeType| !taken.iter().any(|(phase, other, _)| (*phase, *other) == (clause.phase, Some(*ty)));
             clause.types = NodeType::ALL.iter().copied().filter(is_free).collect();
         }
         self.program.sites[site.0] = Site { clauses, captures: captures.into_iter().collect(), span };
@@ -146,7 +181,9 @@ impl<'a> Checker<'a> {
         match self.named_type(name) {
             Type::Node(ty) => return Some(ty),
             Type::Error => {}
-            ty => self.report(Diagnostic::error(name.span, format!("`{ty}` is not a type of node, so no walk meets it"))),
+            ty => {
+                self.report(Diagnostic::error(name.span, format!("`{ty}` is not a type of node, so no walk meets it")))
+            }
         }
         None
     }
@@ -158,7 +195,9 @@ impl<'a> Checker<'a> {
             _ => None,
         });
         match clause {
-            Some((depth, site, _)) if depth == self.frames.len() => Expr::leaf(Op::RunningVisitor(site), Type::Visitor, span),
+            Some((depth, site, _)) if depth == self.frames.len() => {
+                Expr::leaf(Op::RunningVisitor(site), Type::Visitor, span)
+            }
             Some((depth, _, itself)) => self.read(itself, depth, span),
             None => {
                 let error = Diagnostic::error(span, "outside a visitor, `visit` needs one to be named");

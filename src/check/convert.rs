@@ -12,7 +12,9 @@ pub fn fits(expr: &Expr, expected: &Type, widen: bool) -> bool {
     match (&expr.ty, expected) {
         (Type::Int | Type::Time, Type::Float) | (Type::Time, Type::Int) => widen,
         // A declaration cannot name the values of a traversal or a `fixp`.
-        (Type::Traversal(_), Type::Traversal(value)) | (Type::Fixp(_), Type::Fixp(value)) if **value == Type::Void => true,
+        (Type::Traversal(_), Type::Traversal(value)) | (Type::Fixp(_), Type::Fixp(value)) if **value == Type::Void => {
+            true
+        }
         (found, _) => found == expected || found.has_error() || expected.has_error(),
     }
 }
@@ -47,11 +49,14 @@ impl Checker<'_> {
         }
         let (culprit, expected) = culprit(&expr, expected);
         let found = &culprit.ty;
-        let error = Diagnostic::error(culprit.span, "mismatched types").label(format!("expected `{expected}`, found `{found}`"));
+        let error = Diagnostic::error(culprit.span, "mismatched types")
+            .label(format!("expected `{expected}`, found `{found}`"));
         let error = match (found, expected) {
             (Type::Function(signature), _) if signature.result == *expected => error.help("call it, with `(...)`"),
             (Type::Int, Type::Bool) => error.help("compare it, as in `... != 0`"),
-            _ if self.cast(culprit.clone(), expected).is_ok() => error.help(format!("convert it with `{expected}(...)`")),
+            _ if self.cast(culprit.clone(), expected).is_ok() => {
+                error.help(format!("convert it with `{expected}(...)`"))
+            }
             _ => error,
         };
         self.fail(error)

@@ -78,7 +78,8 @@ impl<'a> Checker<'a> {
     }
 
     fn inferred(&mut self, value: &Expr) -> Type {
-        let is_unknown = &mut |ty: &Type| matches!(ty, Type::Container(_, item) | Type::Map(item, _) if **item == Type::Void);
+        let is_unknown =
+            &mut |ty: &Type| matches!(ty, Type::Container(_, item) | Type::Map(item, _) if **item == Type::Void);
         if value.ty.contains(is_unknown) {
             let error = Diagnostic::error(value.span, "the type of an empty container cannot be inferred");
             return self.fail(error.help("declare it, as in `names: array of string = {};`")).ty;
@@ -113,7 +114,9 @@ impl<'a> Checker<'a> {
     pub(super) fn named_type(&mut self, Name { text, span }: Name<'a>) -> Type {
         self.find_type(text).unwrap_or_else(|| {
             let known = self.scopes.visible(|meaning| matches!(meaning, Meaning::Type(_)));
-            let known = known.chain(Type::predefined().map(|(name, _)| name)).chain(builtins::opaque_types().map(|name| name as &str));
+            let known = known
+                .chain(Type::predefined().map(|(name, _)| name))
+                .chain(builtins::opaque_types().map(|name| name as &str));
             let error = Diagnostic::error(span, format!("`{text}` is not a type")).suggest(text, known);
             self.fail(error).ty
         })

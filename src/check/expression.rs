@@ -75,7 +75,11 @@ impl<'a> Checker<'a> {
         let operands: Vec<_> = pairs.iter().flat_map(|(key, value)| [key, value]).map(|it| self.value(it)).collect();
         let widest = |start: usize| {
             let column = operands.iter().skip(start).step_by(2);
-            column.reduce(|widest, next| if fits(next, &widest.ty, true) || !fits(widest, &next.ty, true) { widest } else { next })
+            column.reduce(
+                |widest, next| {
+                    if fits(next, &widest.ty, true) || !fits(widest, &next.ty, true) { widest } else { next }
+                },
+            )
         };
         let [key, value] = [0, 1].map(|start| widest(start).map_or(Type::Void, |widest| widest.ty.clone()).into());
         let ty = Type::Map(key, value);

@@ -13,7 +13,8 @@ const SPLITS: [(EnumType, Kind, &[Kind]); 3] = [
     (EnumType::ModifierKind, ModifierKind::OTHER, OTHER_MODIFIERS),
 ];
 
-const OTHER_MODIFIERS: &[Kind] = &[ModifierKind::NATIVE, ModifierKind::STRICTFP, ModifierKind::TRANSIENT, ModifierKind::VOLATILE];
+const OTHER_MODIFIERS: &[Kind] =
+    &[ModifierKind::NATIVE, ModifierKind::STRICTFP, ModifierKind::TRANSIENT, ModifierKind::VOLATILE];
 
 /// Whether the program names anything that only Python has.
 pub fn is_python(text: &str) -> bool {
@@ -42,8 +43,12 @@ impl Checker<'_> {
             {
                 let name = |kind: &Kind| format!("`{}`", kinds.info().names[*kind as usize]);
                 let newer = newer.iter().map(name).collect::<Vec<_>>().join(", ");
-                let title = format!("{} does not cover {newer}, as it did in Boa's datasets of 2015 and 2019", name(&old));
-                warnings.push(Diagnostic::warning(mention.span, title).help(format!("if you mean {newer} too, test for that as well")));
+                let title =
+                    format!("{} does not cover {newer}, as it did in Boa's datasets of 2015 and 2019", name(&old));
+                warnings.push(
+                    Diagnostic::warning(mention.span, title)
+                        .help(format!("if you mean {newer} too, test for that as well")),
+                );
             }
         }
         warnings.into_iter().for_each(|warning| self.report(warning));

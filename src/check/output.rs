@@ -31,7 +31,8 @@ impl<'a> Checker<'a> {
         if is_ranked && weight.is_none() {
             (weight_type, weight) = (Some(Type::Float), Some(Column { name: None, ty: Scalar::Float }));
         }
-        let is_sound = arguments.iter().all(Option::is_some) && value_type != Type::Error && weight_type != Some(Type::Error);
+        let is_sound =
+            arguments.iter().all(Option::is_some) && value_type != Type::Error && weight_type != Some(Type::Error);
         let declaration = boa_fuse_engine::Output {
             name: name.text.to_owned(),
             aggregator: written.aggregator.text.to_owned(),
@@ -43,7 +44,8 @@ impl<'a> Checker<'a> {
         match declaration.check() {
             Err(_) if aggregator.is_none() => {
                 let (Name { text, span }, known) = (written.aggregator, AGGREGATORS.iter().map(|it| it.name));
-                let error = Diagnostic::error(span, format!("there is no aggregator `{text}`")).suggest(text, known.clone());
+                let error =
+                    Diagnostic::error(span, format!("there is no aggregator `{text}`")).suggest(text, known.clone());
                 self.report(error.note(format!("the aggregators are {}", known.collect::<Vec<_>>().join(", "))));
             }
             Err(why) if is_sound => self.report(Diagnostic::error(span, why)),
@@ -53,7 +55,8 @@ impl<'a> Checker<'a> {
             self.report(Diagnostic::warning(span, "an output's `format` has no effect, as in Boa"));
         }
         let is_twin = |output: &&Output| output.declaration.name == name.text;
-        if let Some(twin) = self.program.outputs.iter().find(is_twin).filter(|_| self.scopes.find(name.text).is_none()) {
+        if let Some(twin) = self.program.outputs.iter().find(is_twin).filter(|_| self.scopes.find(name.text).is_none())
+        {
             let error = Diagnostic::error(name.span, format!("there is already an output `{}`", name.text));
             self.report(error.related(twin.span, "first declared here"));
         }

@@ -27,14 +27,20 @@ impl<'a> Checker<'a> {
         let mut ranges = if ty == Type::Int { indexed_arrays(&condition, variable) } else { Vec::new() };
         if ranges.is_empty() {
             if let Some(keys) = keys(&condition, variable).filter(|keys| keys.ty.array_item() == Some(&ty)) {
-                let (list, read) = (self.temporary("keys", keys.ty.clone(), span), |id, ty| Expr::leaf(Op::Variable(id), ty, span));
+                let (list, read) =
+                    (self.temporary("keys", keys.ty.clone(), span), |id, ty| Expr::leaf(Op::Variable(id), ty, span));
                 index = self.temporary("position", Type::Int, span);
                 ranges.push(read(list, keys.ty.clone()));
-                bind.push(Statement::Declare(variable, Expr::new(Op::Item, vec![ranges[0].clone(), read(index, Type::Int)], ty, span)));
+                bind.push(Statement::Declare(
+                    variable,
+                    Expr::new(Op::Item, vec![ranges[0].clone(), read(index, Type::Int)], ty, span),
+                ));
                 setup.push(Statement::Declare(list, keys));
             } else if self.diagnostics.len() == errors && !condition.any(&mut |expr| expr.ty == Type::Error) {
                 let name = name.text;
-                let help = format!("index an array or a map with it, as in `def(items[{name}])`, or write `contains(items, {name})` for a set");
+                let help = format!(
+                    "index an array or a map with it, as in `def(items[{name}])`, or write `contains(items, {name})` for a set"
+                );
                 self.report(Diagnostic::error(span, format!("the condition gives `{name}` no range")).help(help));
             }
         }
@@ -67,7 +73,8 @@ fn indexed_arrays(condition: &Expr, variable: VariableId) -> Vec<Expr> {
 /// In `a[b[i]]`, the variable is a position in `b` and says nothing of `a`.
 fn gives_position(index: &Expr, variable: VariableId) -> bool {
     index.variable() == Some(variable)
-        || !matches!(index.op, Op::Item | Op::Entry) && index.operands.iter().any(|operand| gives_position(operand, variable))
+        || !matches!(index.op, Op::Item | Op::Entry)
+            && index.operands.iter().any(|operand| gives_position(operand, variable))
 }
 
 fn is_same_path(left: &Expr, right: &Expr) -> bool {
@@ -86,6 +93,7 @@ fn keys(condition: &Expr, variable: VariableId) -> Option<Expr> {
         let [container, key, ..] = &expr.operands[..] else { return None };
         let is_lookup = matches!(expr.op, Op::Entry | Op::Builtin(_)) && key.variable() == Some(variable);
         let getter = if matches!(container.ty, Type::Map(..)) { "keys" } else { "values" };
-        (is_lookup && !container.mentions(variable)).then(|| builtins::resolve(getter, &mut vec![container.clone()], expr.span))?
+        (is_lookup && !container.mentions(variable))
+            .then(|| builtins::resolve(getter, &mut vec![container.clone()], expr.span))?
     })
 }

@@ -48,7 +48,9 @@ impl<'a> Checker<'a> {
             StatementKind::Assign { target, operator, value } => self.assignment(target, *operator, value)?,
             StatementKind::Emit { target, value, weight } => self.emit(target, value, weight.as_ref(), span)?,
             StatementKind::Evaluate(expr) => match &expr.kind {
-                ExprKind::Call(callee, arguments) if self.builtin_name(callee).is_some_and(|name| name.text == "visit") => {
+                ExprKind::Call(callee, arguments)
+                    if self.builtin_name(callee).is_some_and(|name| name.text == "visit") =>
+                {
                     self.visit(arguments, span)
                 }
                 _ => Statement::Evaluate(self.expression(expr)),
@@ -99,7 +101,9 @@ impl<'a> Checker<'a> {
     fn result(&mut self, value: Option<&ast::Expr<'a>>, span: Span) -> Statement {
         let expected = match self.role() {
             Some(Role::Function(result) | Role::Traversal(result, _)) => result,
-            Some(Role::Clause(..)) => return self.misplaced(span, "a visitor's clause cannot `return`; `stop` ends a `before`"),
+            Some(Role::Clause(..)) => {
+                return self.misplaced(span, "a visitor's clause cannot `return`; `stop` ends a `before`");
+            }
             None => return self.misplaced(span, "`return` belongs in a function"),
         };
         Statement::Return(match (value, expected) {
@@ -113,7 +117,11 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn switch(&mut self, subject: &ast::Expr<'a>, cases: &[(Vec<ast::Expr<'a>>, Vec<ast::Statement<'a>>)]) -> Statement {
+    fn switch(
+        &mut self,
+        subject: &ast::Expr<'a>,
+        cases: &[(Vec<ast::Expr<'a>>, Vec<ast::Statement<'a>>)],
+    ) -> Statement {
         let mut subject = self.value(subject);
         if !subject.ty.is_enum() && !matches!(subject.ty, Type::Int | Type::String | Type::Error) {
             let error = Diagnostic::error(subject.span, "a `switch` takes an int, a string or an enumeration");
@@ -129,12 +137,19 @@ impl<'a> Checker<'a> {
         Statement::Switch(subject, cases)
     }
 
-    fn assignment(&mut self, target: &ast::Expr<'a>, operator: Option<Binary>, value: &ast::Expr<'a>) -> Option<Statement> {
+    fn assignment(
+        &mut self,
+        target: &ast::Expr<'a>,
+        operator: Option<Binary>,
+        value: &ast::Expr<'a>,
+    ) -> Option<Statement> {
         let (root, _) = super::output::unindexed(target);
         if let ExprKind::Name(name) = root.kind
             && let Some(Meaning::Output(_)) = self.scopes.find(name.text)
         {
-            self.report(Diagnostic::error(target.span, "an output cannot be assigned to").help("send it a value with `<<`"));
+            self.report(
+                Diagnostic::error(target.span, "an output cannot be assigned to").help("send it a value with `<<`"),
+            );
             return None;
         }
         let (mut target, mut value) = (self.value(target), self.value(value));
@@ -145,7 +160,11 @@ impl<'a> Checker<'a> {
             Op::Item | Op::Field(_) | Op::Input | Op::Builtin(_) => {
                 return Some(self.misplaced(target.span, "the input and its nodes cannot be changed"));
             }
-            _ => return Some(self.misplaced(target.span, "only a variable, an item or a field of a tuple can be assigned to")),
+            _ => {
+                return Some(
+                    self.misplaced(target.span, "only a variable, an item or a field of a tuple can be assigned to"),
+                );
+            }
         }
         let mut block = Vec::new();
         if let Some(operator) = operator {
@@ -172,7 +191,9 @@ fn store(target: Expr, mut value: Expr) -> Statement {
     let is_independent = |id, more: &Expr| !more.mentions(id) && !more.may_run_code();
     match (target.variable(), &value.op, &value.operands[..]) {
         (Some(id), Op::Concat, [first, more @ ..])
-            if value.ty == Type::String && first.variable() == Some(id) && more.iter().all(|it| is_independent(id, it)) =>
+            if value.ty == Type::String
+                && first.variable() == Some(id)
+                && more.iter().all(|it| is_independent(id, it)) =>
         {
             value.operands.remove(0);
             Statement::Append(id, if value.operands.len() == 1 { value.operands.remove(0) } else { value })

@@ -77,14 +77,19 @@ impl Compare {
         driver.options.destination = Destination::Folder(scratch.path().join("first/results"));
         let outcome = driver.run(&programs)?;
         let mut trials = Vec::new();
-        for (job, member) in outcome.plan.jobs.iter().flat_map(|job| job.programs.iter().map(move |member| (job, member))) {
+        for (job, member) in
+            outcome.plan.jobs.iter().flat_map(|job| job.programs.iter().map(move |member| (job, member)))
+        {
             trials.push(Trial::new(member.id as usize, &programs[member.id as usize], &job.dataset, scratch.path())?);
         }
         trials.sort_by_key(|trial| trial.position);
         ensure!(!trials.is_empty(), "no program has data to run on");
         let comparison = compare(&driver, &trials, scratch.path())?;
         for program in comparison.programs.iter().filter(|program| !program.equal) {
-            console.error(format_args!("`{}` gives different results fused and alone, which is a bug in boa-fuse", program.name));
+            console.error(format_args!(
+                "`{}` gives different results fused and alone, which is a bug in boa-fuse",
+                program.name
+            ));
         }
         super::print(if self.json { serde_json::to_string_pretty(&comparison)? } else { comparison.to_string() })
     }
@@ -117,7 +122,11 @@ fn compare(driver: &Driver<'_>, trials: &[Trial<'_>], scratch: &Path) -> Result<
     let mut programs = Vec::new();
     for trial in trials {
         let times = time(driver, std::slice::from_ref(trial), &apart)?;
-        programs.push(Alone { name: trial.program.entry.name.clone(), times, equal: trial.result(&apart) == trial.result(&together) });
+        programs.push(Alone {
+            name: trial.program.entry.name.clone(),
+            times,
+            equal: trial.result(&apart) == trial.result(&together),
+        });
         // Twin programs must not share a build.
         std::fs::remove_dir_all(&apart)?;
         bar.set(programs.len() as f64 / trials.len() as f64);
@@ -143,9 +152,16 @@ fn time(driver: &Driver<'_>, trials: &[Trial<'_>], folder: &Path) -> Result<Time
     };
     let (building, built) = process(trials.iter().map(|trial| trial.file.clone().into()).collect())?;
     ensure!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr).trim());
-    let with_data = |trial: &Trial<'_>| [trial.file.as_os_str(), "@".as_ref(), trial.dataset.as_os_str()].into_iter().collect();
-    let (running, ran) = process(trials.iter().map(with_data).chain(["--out".into(), folder.join("results").into()]).collect())?;
-    ensure!(matches!(ran.status.code(), Some(0 | 1)), "a run ended with {}\n{}", ran.status, String::from_utf8_lossy(&ran.stderr).trim());
+    let with_data =
+        |trial: &Trial<'_>| [trial.file.as_os_str(), "@".as_ref(), trial.dataset.as_os_str()].into_iter().collect();
+    let (running, ran) =
+        process(trials.iter().map(with_data).chain(["--out".into(), folder.join("results").into()]).collect())?;
+    ensure!(
+        matches!(ran.status.code(), Some(0 | 1)),
+        "a run ended with {}\n{}",
+        ran.status,
+        String::from_utf8_lossy(&ran.stderr).trim()
+    );
     Ok(Times { building, running })
 }
 
@@ -160,11 +176,17 @@ impl std::fmt::Display for Comparison {
         let width = self.programs.iter().map(|program| program.name.chars().count() + 2).fold(10, usize::max);
         writeln!(out, "{:width$}  {:>10}  {:>10}  {:>10}", "seconds", "building", "running", "total")?;
         let rows = self.programs.iter().map(|program| (format!("  {}", program.name), program.times));
-        for (name, times) in rows.chain([("one by one".to_owned(), self.one_by_one), ("fused".to_owned(), self.fused)]) {
+        for (name, times) in rows.chain([("one by one".to_owned(), self.one_by_one), ("fused".to_owned(), self.fused)])
+        {
             writeln!(out, "{name:width$}  {:10.3}  {:10.3}  {:10.3}", times.building, times.running, times.total())?;
         }
         let SpeedUp { building, running, total } = self.speed_up;
         writeln!(out, "{:width$}  {building:9.2}x  {running:9.2}x  {total:9.2}x", "speed-up")?;
-        write!(out, "\nThe outputs of {} are {}.", count(self.programs.len(), "program"), if self.equal { "equal" } else { "NOT equal" })
+        write!(
+            out,
+            "\nThe outputs of {} are {}.",
+            count(self.programs.len(), "program"),
+            if self.equal { "equal" } else { "NOT equal" }
+        )
     }
 }

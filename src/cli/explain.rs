@@ -71,14 +71,21 @@ impl Explain {
             return Ok(());
         }
         let explanation = Explanation::new(&driver, &programs)?;
-        super::print(if self.json { serde_json::to_string_pretty(&explanation)? } else { explanation.to_string() }.trim_end())
+        super::print(
+            if self.json { serde_json::to_string_pretty(&explanation)? } else { explanation.to_string() }.trim_end(),
+        )
     }
 }
 
 impl Explanation {
     fn new(driver: &Driver<'_>, programs: &[Compiled]) -> Result<Explanation> {
         let options = Options { timings: Some(driver.cache.shelf("timings")?), ..driver.options.clone() };
-        let plan = programs[0].entry.data.as_ref().map(|_| boa_fuse_engine::plan(driver.groups(programs), &options)).transpose()?;
+        let plan = programs[0]
+            .entry
+            .data
+            .as_ref()
+            .map(|_| boa_fuse_engine::plan(driver.groups(programs), &options))
+            .transpose()?;
         let jobs = match &plan {
             Some(plan) => plan.jobs.iter().map(|job| job.programs.iter().map(|it| it.id as usize).collect()).collect(),
             None => driver::fusion_groups(programs, &(0..programs.len()).collect::<Vec<_>>()),
@@ -87,7 +94,9 @@ impl Explanation {
             let members = positions.iter().map(|position| &programs[*position]);
             JobFacts {
                 programs: members.clone().map(|program| program.entry.name.clone()).collect(),
-                scans: fuse::shared_scans(members.map(|it| (it.entry.name.as_str(), &it.prepared.program, &*it.entry.source))),
+                scans: fuse::shared_scans(
+                    members.map(|it| (it.entry.name.as_str(), &it.prepared.program, &*it.entry.source)),
+                ),
             }
         });
         let rule = |rule: &Rule| RuleState { name: rule.name(), on: driver.rules.has(*rule), summary: rule.summary() };
@@ -107,7 +116,9 @@ impl ProgramFacts {
         Ok(ProgramFacts {
             name: entry.name.clone(),
             input: entry.data.as_ref().map(ToString::to_string),
-            obstacles: obstacles.map(|it| format!("{}: {} ({})", entry.source.place(it.span), it.reason, it.precondition)).collect(),
+            obstacles: obstacles
+                .map(|it| format!("{}: {} ({})", entry.source.place(it.span), it.reason, it.precondition))
+                .collect(),
             reads: prepared.needs,
             rewrites: prepared.applied.iter().map(|(rule, places)| (rule.name(), *places)).collect(),
             rust: codegen::program(prepared, &entry.source)?,
@@ -136,7 +147,13 @@ impl Display for Explanation {
         }
         writeln!(out, "\nGenerated Rust\n\n// job.rs\n{}", self.rust)?;
         for (position, program) in self.programs.iter().enumerate() {
-            writeln!(out, "// {}.rs, from {:?}\n{}", codegen::module_name(position), program.name, program.rust.trim_end())?;
+            writeln!(
+                out,
+                "// {}.rs, from {:?}\n{}",
+                codegen::module_name(position),
+                program.name,
+                program.rust.trim_end()
+            )?;
         }
         Ok(())
     }
@@ -167,14 +184,18 @@ fn tasks(out: &mut Formatter<'_>, job: &Job) -> fmt::Result {
         Reason::Sequential => writeln!(out, "  is one map task, over the projects in order")?,
         Reason::SameRelease => writeln!(out, "  holds the programs that are released at {} s", job.release)?,
         Reason::Weights { chosen, all_fused } => {
-            writeln!(out, "  was chosen by weight: weighted completion {chosen:.3} s, against {all_fused:.3} s with all fused")?;
+            writeln!(
+                out,
+                "  was chosen by weight: weighted completion {chosen:.3} s, against {all_fused:.3} s with all fused"
+            )?;
         }
     }
     let maps = job.maps.iter().map(|map| {
         let projects = map.splits.iter().map(|split| split.projects.len()).sum();
         (format!("map {}, {}", count(projects, "project"), count(map.programs.len(), "program")), map.slot)
     });
-    let reduces = job.programs.iter().zip(&job.reduces).map(|(program, slot)| (format!("reduce {}", program.name), *slot));
+    let reduces =
+        job.programs.iter().zip(&job.reduces).map(|(program, slot)| (format!("reduce {}", program.name), *slot));
     for (task, slot) in maps.chain(reduces) {
         writeln!(out, "  worker {}  {:8.1} to {:8.1} ms  {task}", slot.worker, slot.start * 1e3, slot.end() * 1e3)?;
     }

@@ -50,8 +50,12 @@ enum Command {
     Schedule(Schedule),
     Simulate(Simulate),
     /// Print a shell's completions
-    #[command(after_help = "Example:\n  boa-fuse completions bash > ~/.local/share/bash-completion/completions/boa-fuse")]
-    Completions { shell: clap_complete::Shell },
+    #[command(
+        after_help = "Example:\n  boa-fuse completions bash > ~/.local/share/bash-completion/completions/boa-fuse"
+    )]
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Wrong usage that clap cannot see.
@@ -85,7 +89,9 @@ pub fn main() -> ExitCode {
         }
     });
     let is_closed_pipe = |error: &anyhow::Error| {
-        error.chain().any(|cause| cause.downcast_ref::<std::io::Error>().is_some_and(|it| it.kind() == ErrorKind::BrokenPipe))
+        error
+            .chain()
+            .any(|cause| cause.downcast_ref::<std::io::Error>().is_some_and(|it| it.kind() == ErrorKind::BrokenPipe))
     };
     let error = result.err().filter(|error| !is_closed_pipe(error)).inspect(|error| console.error(error));
     ExitCode::from(if error.is_some_and(|error| error.is::<Usage>()) { 2 } else { u8::from(console.take_failure()) })

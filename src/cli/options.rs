@@ -48,7 +48,8 @@ impl Programs {
         let mut entries = driver::discover(&self.paths, data.as_ref(), &self.selection, console);
         for text in &self.text {
             let names = ["e".to_owned()].into_iter().chain((2..).map(|number| format!("e-{number}")));
-            let name = names.into_iter().find(|name| entries.iter().all(|entry| entry.name != *name)).unwrap_or_default();
+            let name =
+                names.into_iter().find(|name| entries.iter().all(|entry| entry.name != *name)).unwrap_or_default();
             let source = Arc::new(Source::new("-e", text));
             entries.push(Entry { name, source, path: None, data: data.clone(), weight: None, release: 0.0 });
         }
@@ -58,7 +59,9 @@ impl Programs {
         for (name, release) in &self.release {
             named(&mut entries, name)?.release = *release;
         }
-        if let Some(entry) = entries.iter().find(|entry| entry.data.is_none()).filter(|_| entries.iter().any(|it| it.data.is_some())) {
+        if let Some(entry) =
+            entries.iter().find(|entry| entry.data.is_none()).filter(|_| entries.iter().any(|it| it.data.is_some()))
+        {
             bail!(Usage(format!("`{}` has no data; give it some with --data or with @PATH", entry.name)));
         }
         Ok(entries)
@@ -72,7 +75,8 @@ fn named<'e>(entries: &'e mut [Entry], name: &str) -> Result<&'e mut Entry> {
 
 fn named_number(text: &str) -> Result<(String, f64), String> {
     let (name, number) = text.rsplit_once('=').ok_or("write the program's name, `=` and a number")?;
-    let number = number.parse().ok().filter(|number| (0.0..=1e9).contains(number)).ok_or("the number must be from 0 to 1e9")?;
+    let number =
+        number.parse().ok().filter(|number| (0.0..=1e9).contains(number)).ok_or("the number must be from 0 to 1e9")?;
     Ok((name.to_owned(), number))
 }
 
@@ -171,11 +175,15 @@ pub fn arguments_of(driver: &Driver<'_>) -> Vec<String> {
         format!("--max-depth={}", settings.max_depth),
     ];
     arguments.extend(skip_failed_projects.then(|| "--skip-failed-projects".to_owned()));
-    arguments.extend(Rule::all().iter().filter(|rule| !driver.rules.has(**rule)).map(|rule| format!("--no-rule={}", rule.name())));
+    arguments.extend(
+        Rule::all().iter().filter(|rule| !driver.rules.has(**rule)).map(|rule| format!("--no-rule={}", rule.name())),
+    );
     arguments
 }
 
 /// A date, or as in Boa a count of microseconds with a `t`.
 fn time(text: &str) -> Result<i64, String> {
-    text.strip_suffix('t').and_then(|count| count.parse().ok()).map_or_else(|| boa_fuse_services::parse_time(text, "UTC"), Ok)
+    text.strip_suffix('t')
+        .and_then(|count| count.parse().ok())
+        .map_or_else(|| boa_fuse_services::parse_time(text, "UTC"), Ok)
 }

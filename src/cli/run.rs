@@ -56,9 +56,11 @@ impl Run {
             write(path, serde_json::to_string_pretty(&outcome.plan.instance)?)?;
         }
         if let Some(out) = &self.out {
-            let done = count(outcome.report.programs.iter().filter(|program| program.result.is_ok()).count(), "program");
+            let done =
+                count(outcome.report.programs.iter().filter(|program| program.result.is_ok()).count(), "program");
             let (jobs, seconds) = (count(outcome.plan.jobs.len(), "job"), outcome.report.seconds);
-            console.status(format_args!("ran {done} as {jobs} in {seconds:.2} s; the results are in {}", out.display()));
+            console
+                .status(format_args!("ran {done} as {jobs} in {seconds:.2} s; the results are in {}", out.display()));
         }
         Ok(())
     }

@@ -30,7 +30,8 @@ impl<'a> Generator<'a> {
             items.extend(quote!(fn #name(p: &Program) -> Result<()> { #body Ok(()) }));
             stages.push(name);
         }
-        let sites: Vec<_> = program.sites.iter().enumerate().map(|(id, site)| self.site(id, site, &mut items)).collect();
+        let sites: Vec<_> =
+            program.sites.iter().enumerate().map(|(id, site)| self.site(id, site, &mut items)).collect();
         items.extend(quote!(const SITES: &[Site] = &[#(#sites),*];));
         for (id, function) in program.functions.iter().enumerate() {
             items.extend(self.function(FunctionId(id), function));
@@ -51,7 +52,8 @@ impl<'a> Generator<'a> {
         let mut rows = Vec::new();
         for clause in site.clauses.iter().filter(|clause| !clause.types.is_empty()) {
             let phase = identifier(&format!("{:?}", clause.phase));
-            let name = format_ident!("visitor_{id}_{}_{}", phase.to_string().to_lowercase(), clause.types[0].info().name);
+            let name =
+                format_ident!("visitor_{id}_{}_{}", phase.to_string().to_lowercase(), clause.types[0].info().name);
             items.extend(self.clause(&name, site, clause));
             for info in clause.types.iter().map(|ty| ty.info()) {
                 let (ty, kinds) = (identifier(info.name), clause.kinds.as_ref().zip(info.kinds()));
@@ -76,7 +78,8 @@ impl<'a> Generator<'a> {
     }
 
     fn function(&mut self, id: FunctionId, function: &'a Function) -> TokenStream {
-        self.body = Context { captures: &function.captures, returns_value: function.is_traversal, ..Context::default() };
+        self.body =
+            Context { captures: &function.captures, returns_value: function.is_traversal, ..Context::default() };
         let (mut parameters, mut slots) = (Vec::new(), TokenStream::new());
         for &parameter in &function.parameters {
             let (mut name, held) = (self.name(parameter), Held::of(&self.program[parameter].ty));
@@ -106,7 +109,8 @@ impl<'a> Generator<'a> {
         if !self.thunks.contains(&id) {
             self.thunks.push(id);
         }
-        let (thunk, captures) = (format_ident!("thunk_{}", id.0), self.captures(&self.program.functions[id.0].captures));
+        let (thunk, captures) =
+            (format_ident!("thunk_{}", id.0), self.captures(&self.program.functions[id.0].captures));
         match ty {
             Type::Traversal(_) => quote!(builtins::graph::traversal(Function::new(#thunk, #captures))),
             _ => quote!(Value::Function(Function::new(#thunk, #captures))),
@@ -114,7 +118,8 @@ impl<'a> Generator<'a> {
     }
 
     fn thunk(&self, id: FunctionId) -> TokenStream {
-        let (function, thunk, name) = (&self.program.functions[id.0], format_ident!("thunk_{}", id.0), self.function_name(id));
+        let (function, thunk, name) =
+            (&self.program.functions[id.0], format_ident!("thunk_{}", id.0), self.function_name(id));
         let arguments = function.parameters.iter().enumerate().map(|(position, parameter)| {
             let (position, parameter) = (number(position), &self.program[*parameter]);
             self.unwrap(quote!(argument(arguments, #position)), &parameter.ty, parameter.span)

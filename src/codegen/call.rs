@@ -42,7 +42,11 @@ impl Generator<'_> {
             "&str" => self.text(operand),
             "&Str" => {
                 let text = self.place_of(operand, true);
-                if self.may_be_undefined(operand) { self.at(operand.span, quote!(#text.defined())) } else { quote!(&#text) }
+                if self.may_be_undefined(operand) {
+                    self.at(operand.span, quote!(#text.defined()))
+                } else {
+                    quote!(&#text)
+                }
             }
             "Node" => self.node(operand),
             "&List" | "&Map" | "&Set" | "&Function" => self.container(operand, &parameter[1..].to_lowercase()),
@@ -56,10 +60,12 @@ impl Generator<'_> {
     pub(super) fn call(&mut self, call: &Expr) -> TokenStream {
         let (callee, arguments, place) = (&call.operands[0], &call.operands[1..], self.place(call.span));
         if let Some(function) = callee.variable().and_then(|id| self.known_function(id)) {
-            let (name, arguments) = (self.function_name(function), arguments.iter().map(|argument| self.plain(argument)));
+            let (name, arguments) =
+                (self.function_name(function), arguments.iter().map(|argument| self.plain(argument)));
             return quote!(call!(p, #place, #name(p, &[], #(#arguments),*)));
         }
-        let (function, arguments) = (self.container(callee, "function"), arguments.iter().map(|argument| self.boxed(argument)));
+        let (function, arguments) =
+            (self.container(callee, "function"), arguments.iter().map(|argument| self.boxed(argument)));
         quote!(call!(p, #place, #function.call(p, &[#(#arguments),*])))
     }
 }

@@ -14,7 +14,11 @@ impl Generator<'_> {
         match (&expr.op, &expr.operands[..]) {
             (Op::Field(field), [owner]) => {
                 let (node, role) = (self.probe_node(owner), role(field, owner));
-                if field.repeated || field.role.class() == Class::Tag { quote!(#node.is_defined()) } else { quote!(#node.has(#role)) }
+                if field.repeated || field.role.class() == Class::Tag {
+                    quote!(#node.is_defined())
+                } else {
+                    quote!(#node.has(#role))
+                }
             }
             (Op::Item, [Expr { op: Op::Field(field), operands, .. }, index]) => {
                 let (node, role, index) = (self.probe_node(&operands[0]), role(field, &operands[0]), self.plain(index));

@@ -84,7 +84,9 @@ impl Generator<'_> {
                 if is_required { self.at(expr.span, quote!(#map.require(#key))) } else { quote!(#map.get(#key)) }
             }
             (Op::Builtin(builtin), _) if builtin.result.contains("Value") => self.builtin(builtin, expr),
-            (Op::Call, [callee, ..]) if callee.variable().and_then(|id| self.known_function(id)).is_none() => self.call(expr),
+            (Op::Call, [callee, ..]) if callee.variable().and_then(|id| self.known_function(id)).is_none() => {
+                self.call(expr)
+            }
             _ => return None,
         })
     }
@@ -128,7 +130,11 @@ impl Generator<'_> {
             }
             _ => {
                 let text = self.place_of(expr, true);
-                if self.may_be_undefined(expr) { self.at(expr.span, quote!(#text.text())) } else { quote!(#text.as_str()) }
+                if self.may_be_undefined(expr) {
+                    self.at(expr.span, quote!(#text.text()))
+                } else {
+                    quote!(#text.as_str())
+                }
             }
         }
     }

@@ -27,7 +27,9 @@ static TEMPLATES: LazyLock<Handlebars<'static>> = LazyLock::new(|| {
     let mut templates = Handlebars::new();
     templates.set_strict_mode(true);
     templates.register_escape_fn(handlebars::no_escape);
-    for (name, text) in [("job", include_str!("templates/job.rs.hbs")), ("program", include_str!("templates/program.rs.hbs"))] {
+    for (name, text) in
+        [("job", include_str!("templates/job.rs.hbs")), ("program", include_str!("templates/program.rs.hbs"))]
+    {
         templates.register_template_string(name, text).expect("the templates are well formed");
     }
     templates
@@ -49,11 +51,15 @@ pub fn program(prepared: &Prepared, source: &Source) -> Result<String> {
     let program = &prepared.program;
     let mut generator = Generator { program, source, body: body::Context::default(), thunks: Vec::new(), labels: 0 };
     let (stages, items) = generator.items();
-    let items = syn::parse2(items).context("boa-fuse generated Rust that does not parse, which is a bug in boa-fuse")?;
+    let items =
+        syn::parse2(items).context("boa-fuse generated Rust that does not parse, which is a bug in boa-fuse")?;
 
-    let stored = |storage| (0..program.variables.len()).map(VariableId).filter(move |id| program[*id].storage == storage);
+    let stored =
+        |storage| (0..program.variables.len()).map(VariableId).filter(move |id| program[*id].storage == storage);
     let globals = stored(Storage::Static).chain(stored(Storage::Global)).map(|id| generator.name(id).to_string());
-    let tracked = program.expressions().filter_map(|expr| if let Op::Current(ty) = expr.op { Some(ty.info().name) } else { None });
+    let tracked = program
+        .expressions()
+        .filter_map(|expr| if let Op::Current(ty) = expr.op { Some(ty.info().name) } else { None });
     let seed = blake3::hash(source.text.as_bytes()).as_bytes().first_chunk().copied().map(u64::from_le_bytes);
     let fields = json!({
         "globals": globals.collect::<Vec<_>>(),

@@ -51,7 +51,8 @@ impl Generator<'_> {
             Statement::Quantified(quantified) => self.quantified(quantified),
             Statement::Switch(subject, cases) => self.switch(subject, cases),
             Statement::Break | Statement::Continue => {
-                let label = if matches!(statement, Statement::Break) { &self.body.break_to } else { &self.body.continue_to };
+                let label =
+                    if matches!(statement, Statement::Break) { &self.body.break_to } else { &self.body.continue_to };
                 quote!(break #label;)
             }
             Statement::Return(value) => {
@@ -101,7 +102,8 @@ impl Generator<'_> {
                 quote!(#map.insert(#key, #value);)
             }
             (_, parts) => {
-                let (list, index, value) = (self.container(&parts[0], "list"), self.plain(&parts[1]), self.boxed(value));
+                let (list, index, value) =
+                    (self.container(&parts[0], "list"), self.plain(&parts[1]), self.boxed(value));
                 self.attempt(target, quote!(#list.set(#index, #value)))
             }
         }
@@ -143,12 +145,16 @@ impl Generator<'_> {
         quote!(#end: while #condition { #count; #pass: { #body } #step })
     }
 
-    fn quantified(&mut self, Quantified { quantifier, index, ranges, bind, condition, body }: &Quantified) -> TokenStream {
+    fn quantified(
+        &mut self,
+        Quantified { quantifier, index, ranges, bind, condition, body }: &Quantified,
+    ) -> TokenStream {
         let (end, pass, count) = (self.label("loop"), self.label("pass"), self.at(condition.span, quote!(p.step())));
         let (start, position) = (self.declare(*index, quote!(0)), self.read(*index));
         let advance = self.write(*index, quote!(i64::wrapping_add(#position, 1)));
         let lengths: Vec<_> = ranges.iter().map(|range| self.length(range)).collect();
-        let (in_range, bind, condition) = (quote!(#((#position < #lengths))&&*), self.block(bind), self.plain(condition));
+        let (in_range, bind, condition) =
+            (quote!(#((#position < #lengths))&&*), self.block(bind), self.plain(condition));
         if *quantifier == Quantifier::Ifall {
             let body = self.block(body);
             return quote!({
@@ -178,7 +184,8 @@ impl Generator<'_> {
         });
         let arms: Vec<_> = arms.collect();
         let end = self.label("switch");
-        let blocks = self.within(&end, None, |generator| cases.iter().map(|(_, block)| generator.block(block)).collect::<Vec<_>>());
+        let blocks = self
+            .within(&end, None, |generator| cases.iter().map(|(_, block)| generator.block(block)).collect::<Vec<_>>());
         let positions = (0..cases.len()).map(number);
         quote!(#end: { let case: u32 = match #subject { #(#arms),* }; #(if case <= #positions { #blocks })* })
     }

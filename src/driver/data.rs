@@ -26,11 +26,16 @@ impl Data {
             Source::Path(path) => Source::Path(resolve(path)),
             url => url,
         });
-        Data { sources: sources.collect(), selection: Selection { metadata: selection.metadata.clone().map(resolve), ..selection.clone() } }
+        Data {
+            sources: sources.collect(),
+            selection: Selection { metadata: selection.metadata.clone().map(resolve), ..selection.clone() },
+        }
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.sources.iter().filter_map(|source| if let Source::Path(path) = source { Some(path.as_path()) } else { None })
+        self.sources
+            .iter()
+            .filter_map(|source| if let Source::Path(path) = source { Some(path.as_path()) } else { None })
     }
 
     /// The last part of its path.
@@ -40,11 +45,19 @@ impl Data {
 
     /// The folder of a dataset, ours or Boa's, if that is what was given.
     fn dataset(&self) -> Result<Option<&Path>> {
-        let mut folders = self.paths().map(|path| path.parent().filter(|_| path.ends_with("projects.seq")).unwrap_or(path));
+        let mut folders =
+            self.paths().map(|path| path.parent().filter(|_| path.ends_with("projects.seq")).unwrap_or(path));
         let Some(folder) = folders.find(|folder| is_dataset(folder) || is_boa_dataset(folder)) else { return Ok(None) };
-        ensure!(self.sources.len() == 1, "{} is a dataset, which cannot be combined with other sources", folder.display());
+        ensure!(
+            self.sources.len() == 1,
+            "{} is a dataset, which cannot be combined with other sources",
+            folder.display()
+        );
         if self.selection != Selection::default() {
-            bail!("{} is a dataset already; --metadata, --rev, --include and the like apply to repositories", folder.display());
+            bail!(
+                "{} is a dataset already; --metadata, --rev, --include and the like apply to repositories",
+                folder.display()
+            );
         }
         Ok(Some(folder))
     }
@@ -84,17 +97,26 @@ impl Driver<'_> {
     pub fn convert(&self, data: &Data, out: &Path, needs: Needs, pins: Pins) -> Result<String> {
         let (bar, workers) = (self.console.bar("reading the data"), self.options.workers);
         if let Some(folder) = data.dataset()? {
-            ensure!(!is_dataset(folder), "{} is a boa-fuse dataset already; give it to --data, or copy it", folder.display());
+            ensure!(
+                !is_dataset(folder),
+                "{} is a boa-fuse dataset already; give it to --data, or copy it",
+                folder.display()
+            );
             let progress = |progress: boa_fuse_import::Progress| bar.set(progress.fraction);
-            let summary = boa_fuse_import::import(folder, out, &boa_fuse_import::Options { workers, progress: Some(&progress) })?;
+            let summary =
+                boa_fuse_import::import(folder, out, &boa_fuse_import::Options { workers, progress: Some(&progress) })?;
             for file in &summary.too_deep {
-                self.console.warning(format_args!("{file} is nested too deeply, and counts as a file that did not parse"));
+                self.console
+                    .warning(format_args!("{file} is nested too deeply, and counts as a file that did not parse"));
             }
             return Ok(crate::console::count(summary.projects, "project"));
         }
         let progress = Box::new(move |it: boa_fuse_ingest::Progress| {
             let share = |done: usize, all: usize| done as f64 / all.max(1) as f64;
-            bar.set(f64::midpoint(share(it.repositories_done, it.repositories), share(it.files_parsed + it.commits_read, it.files + it.commits)));
+            bar.set(f64::midpoint(
+                share(it.repositories_done, it.repositories),
+                share(it.files_parsed + it.commits_read, it.files + it.commits),
+            ));
         });
         let (selection, clones) = (data.selection.clone(), self.cache.shelf("clones")?);
         let options = boa_fuse_ingest::Options { selection, needs, workers, clones, pins, progress };

@@ -53,7 +53,8 @@ pub fn read_source(path: &Path) -> Result<Source> {
 fn split_data(argument: &Path) -> (&Path, Option<&OsStr>) {
     let bytes = argument.as_os_str().as_bytes();
     let marks = (0..bytes.len()).filter(|at| bytes[*at] == b'@' && !argument.exists());
-    let mut splits = marks.map(|at| (Path::new(OsStr::from_bytes(&bytes[..at])), Some(OsStr::from_bytes(&bytes[at + 1..]))));
+    let mut splits =
+        marks.map(|at| (Path::new(OsStr::from_bytes(&bytes[..at])), Some(OsStr::from_bytes(&bytes[at + 1..]))));
     splits.find(|(program, _)| program.exists()).unwrap_or((argument, None))
 }
 
@@ -64,7 +65,9 @@ fn files(path: &Path) -> Result<Vec<PathBuf>> {
     let is_visible = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_bytes().starts_with(b".");
     let entries = WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible);
     let mut files = entries.map(|entry| Ok(entry?.into_path())).collect::<Result<Vec<_>>>()?;
-    files.retain(|file| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("boa")) && !file.is_dir());
+    files.retain(|file| {
+        file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("boa")) && !file.is_dir()
+    });
     ensure!(!files.is_empty(), "there is no .boa file in {}", path.display());
     Ok(files)
 }

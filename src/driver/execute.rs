@@ -37,7 +37,8 @@ impl Driver<'_> {
     pub fn bind(&self, programs: &[Compiled]) -> Result<Bound> {
         self.protect_inputs(programs)?;
         std::thread::scope(|scope| {
-            let building = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || self.build(programs))?;
+            let building =
+                std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || self.build(programs))?;
             let groups = self.groups(programs);
             let library = building.join().map_err(|_| anyhow!("building the job ended in a panic"))?;
             if library.is_err() {
@@ -52,7 +53,8 @@ impl Driver<'_> {
         let mut groups = Vec::new();
         for (data, positions) in by_input(programs) {
             let (Some(data), members) = (data, positions.iter().map(|position| &programs[*position])) else { continue };
-            let needs = members.clone().map(|program| program.prepared.needs).reduce(Needs::union).unwrap_or(Needs::ALL);
+            let needs =
+                members.clone().map(|program| program.prepared.needs).reduce(Needs::union).unwrap_or(Needs::ALL);
             let dataset = match self.open(data, needs) {
                 Ok(dataset) => Arc::new(dataset),
                 Err(error) => {
@@ -73,14 +75,26 @@ impl Driver<'_> {
 
     fn warn_of_missing_metadata(&self, program: &Compiled, dataset: &Dataset) {
         let lacks = &dataset.manifest().lacks;
-        for (field, span) in metadata_reads(&program.prepared.program).into_iter().filter(|(field, _)| lacks.contains(*field)) {
-            let warning = Diagnostic::warning(span, format!("the data lacks `{field}`, which therefore reads as empty, zero or false"));
-            self.console.diagnostic(&warning.help("git does not know it; give GitHub's repository JSON with --metadata"), &program.entry.source);
+        for (field, span) in
+            metadata_reads(&program.prepared.program).into_iter().filter(|(field, _)| lacks.contains(*field))
+        {
+            let warning = Diagnostic::warning(
+                span,
+                format!("the data lacks `{field}`, which therefore reads as empty, zero or false"),
+            );
+            self.console.diagnostic(
+                &warning.help("git does not know it; give GitHub's repository JSON with --metadata"),
+                &program.entry.source,
+            );
         }
     }
 
     fn execute(&self, programs: &[Compiled], library: &Library, groups: Vec<Group>) -> Result<Outcome> {
-        let options = Options { scratch: self.cache.shelf("scratch")?, timings: Some(self.cache.shelf("timings")?), ..self.options.clone() };
+        let options = Options {
+            scratch: self.cache.shelf("scratch")?,
+            timings: Some(self.cache.shelf("timings")?),
+            ..self.options.clone()
+        };
         let plan = boa_fuse_engine::plan(groups, &options)?;
         let observer = Narrator { console: self.console, bar: self.console.bar("running") };
         let report = boa_fuse_engine::run(library, &plan, &options, &observer)?;
@@ -94,8 +108,10 @@ impl Driver<'_> {
     /// Removes damaged segments from the cache's copies of the data, and says whether there were any.
     fn repair(&self, programs: &[Compiled], report: &Report) -> bool {
         let is_unexplained = |it: &&ProgramReport| it.result.as_ref().is_err_and(|failure| failure.position.is_none());
-        let inputs = report.programs.iter().filter(is_unexplained).filter_map(|it| programs[it.id as usize].entry.data.as_ref());
-        let copies: BTreeSet<_> = inputs.filter_map(|data| self.converted(data).ok()).filter(|copy| copy.exists()).collect();
+        let inputs =
+            report.programs.iter().filter(is_unexplained).filter_map(|it| programs[it.id as usize].entry.data.as_ref());
+        let copies: BTreeSet<_> =
+            inputs.filter_map(|data| self.converted(data).ok()).filter(|copy| copy.exists()).collect();
         let removed = |copy| Writer::open(copy).and_then(|writer| writer.remove_damaged_segments()).unwrap_or_default();
         copies.into_iter().map(removed).sum::<usize>() > 0
     }
@@ -116,7 +132,8 @@ impl Driver<'_> {
     fn failure(&self, program: &Compiled, failure: &Failure, severity: Severity, what: &str) {
         let (title, source) = (format!("`{}` {what}: {}", program.entry.name, failure.message), &program.entry.source);
         let place = [("project", &failure.project), ("file", &failure.file)];
-        let place: Vec<_> = place.into_iter().filter_map(|(label, name)| Some(format!("in {label} {}", name.as_ref()?))).collect();
+        let place: Vec<_> =
+            place.into_iter().filter_map(|(label, name)| Some(format!("in {label} {}", name.as_ref()?))).collect();
         match failure.position {
             Some((line, column)) => {
                 let diagnostic = Diagnostic::new(severity, source.span_at(line, column), title);
@@ -142,8 +159,13 @@ pub fn by_input(programs: &[Compiled]) -> Vec<(Option<&Data>, Vec<usize>)> {
 
 /// Of the programs of one input, all that meet the preconditions together, and each of the others alone.
 pub fn fusion_groups(programs: &[Compiled], positions: &[usize]) -> Vec<Vec<usize>> {
-    let (fused, alone): (Vec<_>, Vec<_>) = positions.iter().partition(|position| programs[**position].prepared.obstacles.is_empty());
-    [fused].into_iter().filter(|fused| !fused.is_empty()).chain(alone.into_iter().map(|position| vec![position])).collect()
+    let (fused, alone): (Vec<_>, Vec<_>) =
+        positions.iter().partition(|position| programs[**position].prepared.obstacles.is_empty());
+    [fused]
+        .into_iter()
+        .filter(|fused| !fused.is_empty())
+        .chain(alone.into_iter().map(|position| vec![position]))
+        .collect()
 }
 
 struct Narrator<'a> {

@@ -74,7 +74,8 @@ impl Driver<'_> {
         let compile = |entry: Entry| {
             let (prepared, diagnostics) = prepare(&entry.source, self.rules);
             let obstacles = prepared.iter().filter(|_| has_company).flat_map(|prepared| &prepared.obstacles);
-            for diagnostic in diagnostics.into_iter().chain(obstacles.map(|obstacle| obstacle.diagnostic(&entry.name))) {
+            for diagnostic in diagnostics.into_iter().chain(obstacles.map(|obstacle| obstacle.diagnostic(&entry.name)))
+            {
                 self.console.diagnostic(&diagnostic, &entry.source);
             }
             if prepared.is_none() {

@@ -10,19 +10,26 @@ use super::{Compiled, Driver, Entry};
 impl Driver<'_> {
     /// The files that a program writes. They follow from its text alone, so that one with errors has them too.
     pub fn result_files(&self, entry: &Entry) -> Vec<PathBuf> {
-        let (Destination::Folder(folder), format) = (&self.options.destination, self.options.format) else { return Vec::new() };
+        let (Destination::Folder(folder), format) = (&self.options.destination, self.options.format) else {
+            return Vec::new();
+        };
         let file = |name: &str| folder.join(format!("{name}.{}", format.extension()));
         match format {
             Format::Text => vec![file(&entry.name)],
-            _ => crate::syntax::output_names(&entry.source.text).map(|output| file(&format!("{}/{output}", entry.name))).collect(),
+            _ => crate::syntax::output_names(&entry.source.text)
+                .map(|output| file(&format!("{}/{output}", entry.name)))
+                .collect(),
         }
     }
 
     /// Removes what an earlier run of a program wrote, which could pass for the result of this one.
     pub fn discard_results(&self, entry: &Entry) {
-        for file in self.result_files(entry).iter().filter(|file| !inputs(entry).any(|input| is_same_file(input, file))) {
+        for file in self.result_files(entry).iter().filter(|file| !inputs(entry).any(|input| is_same_file(input, file)))
+        {
             match std::fs::remove_file(file) {
-                Err(error) if file.exists() => self.console.error(format_args!("cannot remove {}: {error}", file.display())),
+                Err(error) if file.exists() => {
+                    self.console.error(format_args!("cannot remove {}: {error}", file.display()))
+                }
                 _ => {}
             }
         }
@@ -33,7 +40,9 @@ impl Driver<'_> {
         let existing: Vec<_> = files.filter_map(|file| file.canonicalize().ok()).collect();
         let inputs = programs.iter().filter(|_| !existing.is_empty()).flat_map(|program| inputs(&program.entry));
         match inputs.filter_map(|input| input.canonicalize().ok()).find(|input| existing.contains(input)) {
-            Some(input) => bail!("the results would replace {}, which is an input; choose another --out", input.display()),
+            Some(input) => {
+                bail!("the results would replace {}, which is an input; choose another --out", input.display())
+            }
             None => Ok(()),
         }
     }

@@ -37,6 +37,9 @@ impl Prepared {
     /// Whether its statics can point into segments, which must then stay in memory.
     pub fn retains_segments(&self) -> bool {
         let points = &mut |ty: &Type| ty.is_closure() || matches!(ty, Type::Node(_) | Type::Opaque(_));
-        self.program.variables.iter().any(|variable| variable.storage == Storage::Static && variable.ty.contains(points))
+        self.program
+            .variables
+            .iter()
+            .any(|variable| variable.storage == Storage::Static && variable.ty.contains(points))
     }
 }

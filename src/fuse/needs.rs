@@ -47,7 +47,9 @@ pub fn needs(program: &Program) -> Needs {
 /// The sites that a visitor can come from.
 fn sites<'p>(program: &'p Program, visitor: &Expr) -> &'p [Site] {
     match (&visitor.op, visitor.variable().map(|id| program[id].value())) {
-        (&Op::Visitor(site) | &Op::RunningVisitor(site), _) | (_, Some(Initial::Visitor(site))) => &program.sites[site.0..=site.0],
+        (&Op::Visitor(site) | &Op::RunningVisitor(site), _) | (_, Some(Initial::Visitor(site))) => {
+            &program.sites[site.0..=site.0]
+        }
         _ => &program.sites,
     }
 }
@@ -89,7 +91,8 @@ impl Reads {
         let Type::Node(root) = *root.array_item().unwrap_or(root) else { return };
         let wants = |ty: NodeType| site.clauses.iter().any(|clause| clause.types.contains(&ty));
         let always_stops = |ty| {
-            let mut clauses = site.clauses.iter().filter(|clause| clause.phase == Phase::Before && clause.types.contains(&ty));
+            let mut clauses =
+                site.clauses.iter().filter(|clause| clause.phase == Phase::Before && clause.types.contains(&ty));
             clauses.any(|clause| !clause.body.iter().all(Statement::can_complete))
         };
         for &[parent, child] in PATH.array_windows().skip_while(|[parent, _]| *parent != root) {
@@ -106,7 +109,9 @@ impl Reads {
 /// The fields of `Project` that a program reads, each with the first place.
 pub fn metadata_reads(program: &Program) -> Vec<(&'static str, Span)> {
     let mut reads: Vec<(&str, Span)> = Vec::new();
-    for expr in program.expressions().filter(|expr| expr.operands.first().is_some_and(|it| it.ty == Type::Node(Project))) {
+    for expr in
+        program.expressions().filter(|expr| expr.operands.first().is_some_and(|it| it.ty == Type::Node(Project)))
+    {
         let name = match expr.op {
             Op::Field(field) => field.name,
             Op::Builtin(builtin) if builtin.signature.starts_with("isfork(") => "forked",

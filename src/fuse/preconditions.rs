@@ -21,7 +21,9 @@ pub struct Obstacle {
 impl Obstacle {
     pub fn diagnostic(&self, program: &str) -> Diagnostic {
         let title = format!("`{program}` runs as a job of its own, over the projects in order");
-        Diagnostic::new(Severity::Note, self.span, title).label(&self.reason).note(format!("fusion needs {}", self.precondition))
+        Diagnostic::new(Severity::Note, self.span, title)
+            .label(&self.reason)
+            .note(format!("fusion needs {}", self.precondition))
     }
 }
 
@@ -35,7 +37,10 @@ pub fn check(program: &mut Program) -> Vec<Obstacle> {
     });
     obstacles.extend(call.map(|span| effect("this call writes to standard error".to_owned(), span)));
     for output in program.outputs.iter().filter(|output| output.side_effect) {
-        obstacles.push(effect(format!("a `{}` output writes to standard error", output.declaration.aggregator), output.span));
+        obstacles.push(effect(
+            format!("a `{}` output writes to standard error", output.declaration.aggregator),
+            output.span,
+        ));
     }
     obstacles
 }
@@ -69,5 +74,7 @@ fn outlives(program: &Program, uses: &Uses, id: VariableId, value: &Expr) -> Opt
         _ => value.is_constant(&program.variables),
     };
     let written = program[id].reassigned.or_else(|| uses.mutation(program, id));
-    written.map(|span| ("is written here", span)).or((!is_fixed).then_some(("keeps what this is for the first project", value.span)))
+    written
+        .map(|span| ("is written here", span))
+        .or((!is_fixed).then_some(("keeps what this is for the first project", value.span)))
 }

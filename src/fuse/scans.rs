@@ -37,7 +37,10 @@ fn describe(roots: &Expr, program: &Program, source: &Source) -> String {
     match (&roots.op, &roots.operands[..]) {
         _ if roots.ty == Type::array(Type::Node(NodeType::Project)) => "each project".to_owned(),
         (Op::Builtin(builtin), [_, rest @ ..]) if builtin.signature.starts_with("getsnapshot(") => {
-            format!("getsnapshot({})", ["repository".to_owned()].into_iter().chain(rest.iter().map(text)).collect::<Vec<_>>().join(", "))
+            format!(
+                "getsnapshot({})",
+                ["repository".to_owned()].into_iter().chain(rest.iter().map(text)).collect::<Vec<_>>().join(", ")
+            )
         }
         _ => text(roots),
     }

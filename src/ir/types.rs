@@ -132,7 +132,8 @@ impl Type {
                 Type::Map(key, value) => key.contains(test) || value.contains(test),
                 Type::Tuple(members) => members.iter().any(|member| member.ty.contains(test)),
                 Type::Function(signature) => {
-                    signature.parameters.iter().any(|member| member.ty.contains(test)) || signature.result.contains(test)
+                    signature.parameters.iter().any(|member| member.ty.contains(test))
+                        || signature.result.contains(test)
                 }
                 _ => false,
             }
@@ -157,7 +158,9 @@ impl fmt::Display for Type {
             Type::Enum(kinds) => formatter.write_str(kinds.info().name),
             Type::UserEnum(kinds) => formatter.write_str(&kinds.name),
             Type::Node(ty) => formatter.write_str(ty.info().name),
-            Type::Container(container, item) => write!(formatter, "{} of {item}", format!("{container:?}").to_lowercase()),
+            Type::Container(container, item) => {
+                write!(formatter, "{} of {item}", format!("{container:?}").to_lowercase())
+            }
             Type::Map(key, value) => write!(formatter, "map[{key}] of {value}"),
             Type::Tuple(members) => write!(formatter, "{{{}}}", list(members)),
             Type::Function(signature) => match &signature.result {

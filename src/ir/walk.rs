@@ -61,7 +61,11 @@ impl Statement {
     pub fn can_complete(&self) -> bool {
         let completes = |block: &Block| block.iter().all(Statement::can_complete);
         match self {
-            Statement::Return(_) | Statement::Stop | Statement::Redirect(_) | Statement::Break | Statement::Continue => false,
+            Statement::Return(_)
+            | Statement::Stop
+            | Statement::Redirect(_)
+            | Statement::Break
+            | Statement::Continue => false,
             Statement::Block(block) => completes(block),
             Statement::If(_, then, otherwise) => completes(then) || completes(otherwise),
             Statement::Loop(looped) => {

@@ -22,18 +22,52 @@ type Body<'a> = Box<Statement<'a>>;
 pub enum StatementKind<'a> {
     Block(Vec<Statement<'a>>),
     Type(Name<'a>, Type<'a>),
-    Declare { is_static: bool, name: Name<'a>, ty: Option<Type<'a>>, value: Option<Expr<'a>> },
+    Declare {
+        is_static: bool,
+        name: Name<'a>,
+        ty: Option<Type<'a>>,
+        value: Option<Expr<'a>>,
+    },
     /// `=`, or with an operator `+=` and the like.
-    Assign { target: Expr<'a>, operator: Option<Binary>, value: Expr<'a> },
-    Emit { target: Expr<'a>, value: Expr<'a>, weight: Option<Expr<'a>> },
+    Assign {
+        target: Expr<'a>,
+        operator: Option<Binary>,
+        value: Expr<'a>,
+    },
+    Emit {
+        target: Expr<'a>,
+        value: Expr<'a>,
+        weight: Option<Expr<'a>>,
+    },
     Evaluate(Expr<'a>),
-    If { condition: Expr<'a>, then: Body<'a>, otherwise: Option<Body<'a>> },
+    If {
+        condition: Expr<'a>,
+        then: Body<'a>,
+        otherwise: Option<Body<'a>>,
+    },
     /// `for` or `while`.
-    Loop { start: Option<Body<'a>>, condition: Option<Expr<'a>>, step: Option<Body<'a>>, body: Body<'a> },
-    Do { body: Body<'a>, condition: Expr<'a> },
-    Quantified { quantifier: Quantifier, name: Name<'a>, ty: Type<'a>, condition: Expr<'a>, body: Body<'a> },
+    Loop {
+        start: Option<Body<'a>>,
+        condition: Option<Expr<'a>>,
+        step: Option<Body<'a>>,
+        body: Body<'a>,
+    },
+    Do {
+        body: Body<'a>,
+        condition: Expr<'a>,
+    },
+    Quantified {
+        quantifier: Quantifier,
+        name: Name<'a>,
+        ty: Type<'a>,
+        condition: Expr<'a>,
+        body: Body<'a>,
+    },
     /// The last case is the default, and has no labels.
-    Switch { subject: Expr<'a>, cases: Vec<(Vec<Expr<'a>>, Vec<Statement<'a>>)> },
+    Switch {
+        subject: Expr<'a>,
+        cases: Vec<(Vec<Expr<'a>>, Vec<Statement<'a>>)>,
+    },
     Return(Option<Expr<'a>>),
     Break,
     Continue,

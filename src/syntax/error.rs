@@ -8,8 +8,11 @@ use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
 pub fn too_deep(at: Span) -> Diagnostic {
-    Diagnostic::error(Span { end: at.start, ..at }, format!("the program is nested more than {MAX_NESTING} levels deep"))
-        .help("move some of it into functions or variables")
+    Diagnostic::error(
+        Span { end: at.start, ..at },
+        format!("the program is nested more than {MAX_NESTING} levels deep"),
+    )
+    .help("move some of it into functions or variables")
 }
 
 pub fn explain(text: &str, error: &Error<Rule>) -> Diagnostic {
@@ -39,7 +42,8 @@ pub fn explain(text: &str, error: &Error<Rule>) -> Diagnostic {
         return Diagnostic::error(Span::new(end, end), title).label(format!("expected {expected} here"));
     }
     let diagnostic = Diagnostic::error(here, title);
-    let is_reserved = |word: &str| word.starts_with(char::is_alphabetic) && Grammar::parse(Rule::identifier, word).is_err();
+    let is_reserved =
+        |word: &str| word.starts_with(char::is_alphabetic) && Grammar::parse(Rule::identifier, word).is_err();
     match previous.map(|token| token.as_str()).filter(|_| matches!(found, ":" | "=" | "<")) {
         Some(word) if is_reserved(word) => diagnostic.note(format!("`{word}` is a keyword, and cannot be a name")),
         _ if found == "output" && text[..at].trim_end().ends_with('=') => {

@@ -50,9 +50,9 @@ pub fn read(pair: Pair<'_, Rule>, depth: Depth) -> Result<Statement<'_>> {
         },
         Rule::switch_statement => {
             let subject = expr(parts.required())?;
-            let cases = parts.map(Parts::inside).map(|mut case| {
-                Ok((expression::arguments(case.optional(Rule::arguments), depth)?, all(case, depth)?))
-            });
+            let cases = parts
+                .map(Parts::inside)
+                .map(|mut case| Ok((expression::arguments(case.optional(Rule::arguments), depth)?, all(case, depth)?)));
             StatementKind::Switch { subject, cases: cases.collect::<Result<_>>()? }
         }
         Rule::return_statement => StatementKind::Return(parts.next().map(expr).transpose()?),

@@ -16,7 +16,8 @@ pub fn apply(program: &mut Program) -> usize {
         }
         _ => None,
     };
-    let mut tables: Vec<_> = program.main.iter().enumerate().filter_map(|(at, it)| Some((at, candidate(it)?))).collect();
+    let mut tables: Vec<_> =
+        program.main.iter().enumerate().filter_map(|(at, it)| Some((at, candidate(it)?))).collect();
     if !tables.is_empty() {
         let uses = Uses::of(program);
         tables.retain(|(_, id)| uses.mutation(program, *id).is_none());

@@ -46,7 +46,9 @@ fn fold(block: &mut Block) -> usize {
 /// The container and the literals of `add`, `push`, `offer` or `map[key] = value`.
 fn insertion(statement: &Statement) -> Option<(VariableId, Vec<&Expr>)> {
     let (container, items) = match statement {
-        Statement::Evaluate(Expr { op: Op::Builtin(builtin), operands, .. }) if matches!(builtin.function, "add" | "push") => {
+        Statement::Evaluate(Expr { op: Op::Builtin(builtin), operands, .. })
+            if matches!(builtin.function, "add" | "push") =>
+        {
             (operands.first()?, vec![operands.get(1)?])
         }
         Statement::Assign(Expr { op: Op::Entry, operands, .. }, value) => (&operands[0], vec![&operands[1], value]),

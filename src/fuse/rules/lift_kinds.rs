@@ -15,7 +15,8 @@ pub fn apply(program: &mut Program) -> usize {
         let node = clause.node.filter(|node| program.variables[node.0].reassigned.is_none());
         let (Some(node), Some(kinds)) = (node, clause.types.first().and_then(|ty| ty.info().kinds())) else { continue };
         let all = 0..kinds.info().names.len() as Kind;
-        let wanted: Vec<_> = all.clone().filter(|kind| Assumed { node, kind: *kind }.run(&clause.body).is_none()).collect();
+        let wanted: Vec<_> =
+            all.clone().filter(|kind| Assumed { node, kind: *kind }.run(&clause.body).is_none()).collect();
         if wanted.len() < all.len() {
             clause.kinds = Some(wanted);
             lifted += 1;
@@ -42,7 +43,9 @@ impl Assumed {
         for statement in statements {
             let end = match statement {
                 Statement::Block(block) => self.run(block)?,
-                Statement::If(condition, then, otherwise) => self.run(if self.test(condition)? { then } else { otherwise })?,
+                Statement::If(condition, then, otherwise) => {
+                    self.run(if self.test(condition)? { then } else { otherwise })?
+                }
                 Statement::Switch(subject, cases) => self.switch(subject, cases).map(|_| End::FallsThrough)?,
                 Statement::Break => End::Breaks,
                 _ => return None,
@@ -79,7 +82,9 @@ impl Assumed {
     fn kind(&self, expr: &Expr) -> Option<Kind> {
         match (&expr.op, &expr.operands[..]) {
             (Op::Kind(kind), _) => Some(*kind),
-            (Op::Field(field), [node]) if field.role.class() == Class::Tag && node.variable() == Some(self.node) => Some(self.kind),
+            (Op::Field(field), [node]) if field.role.class() == Class::Tag && node.variable() == Some(self.node) => {
+                Some(self.kind)
+            }
             _ => None,
         }
     }

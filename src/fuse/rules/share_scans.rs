@@ -23,7 +23,8 @@ pub fn apply(program: &mut Program) -> usize {
     main.iter_mut().for_each(|statement| rule.request(statement));
     for Site { clauses, .. } in sites {
         // From a file, no walk leads back to one of these, so redirects cannot go round in a circle.
-        let is_above_files = |ty: &NodeType| matches!(ty, NodeType::Project | NodeType::CodeRepository | NodeType::Revision);
+        let is_above_files =
+            |ty: &NodeType| matches!(ty, NodeType::Project | NodeType::CodeRepository | NodeType::Revision);
         for clause in clauses.iter_mut().filter(|it| it.phase == Phase::Before && it.types.iter().all(is_above_files)) {
             rule.redirect(&mut clause.body);
         }
@@ -52,7 +53,9 @@ impl Rewrite<'_> {
         let tails = match statement {
             Statement::Block(block) => vec![block],
             Statement::If(_, then, otherwise) => vec![then, otherwise],
-            Statement::Quantified(quantified) if quantified.quantifier != Quantifier::Foreach => vec![&mut quantified.body],
+            Statement::Quantified(quantified) if quantified.quantifier != Quantifier::Foreach => {
+                vec![&mut quantified.body]
+            }
             _ => Vec::new(),
         };
         tails.into_iter().filter_map(|block| block.last_mut()).for_each(|tail| self.request(tail));
@@ -70,7 +73,9 @@ impl Rewrite<'_> {
         for statement in block {
             match statement {
                 Statement::Block(block) => self.redirect(block),
-                Statement::If(_, then, otherwise) => [then, otherwise].into_iter().for_each(|block| self.redirect(block)),
+                Statement::If(_, then, otherwise) => {
+                    [then, otherwise].into_iter().for_each(|block| self.redirect(block))
+                }
                 Statement::Quantified(quantified) => self.redirect(&mut quantified.body),
                 _ => {}
             }
