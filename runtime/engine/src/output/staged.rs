@@ -31,9 +31,21 @@ impl Staged {
     }
 
     pub fn publish(self) -> io::Result<PathBuf> {
-        fs::rename(&self.hidden, &self.path).map_err(explain("cannot write", &self.path))?;
+        replace(&self.hidden, &self.path).map_err(explain("cannot write", &self.path))?;
         Ok(self.path.clone())
     }
+}
+
+fn replace(hidden: &Path, path: &Path) -> io::Result<()> {
+    // A rename over a file makes ext4 start writing to the disk, which can take longer than a quick run does.
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        if path.is_file() && renameat_with(CWD, hidden, CWD, path, RenameFlags::EXCHANGE).is_ok() {
+            return Ok(());
+        }
+    }
+    fs::rename(hidden, path)
 }
 
 fn create_in(folder: &Path) -> io::Result<(File, PathBuf)> {
@@ -61,7 +73,7 @@ impl Write for Staged {
 
 impl Drop for Staged {
     fn drop(&mut self) {
-        // It is gone already if it was published.
+        // Once the file is published, this is the one that it replaced, or nothing.
         _ = fs::remove_file(&self.hidden);
         lock(&UNFINISHED).as_mut().map(|unfinished| unfinished.remove(&self.hidden));
     }

@@ -30,7 +30,7 @@ fn the_first_failure_is_reported_and_an_old_result_is_removed() {
     study.add("bad", &["n sum int", "keys unique int"], FAIL_LATE);
     study.add("good", &["n sum int"], COUNT);
     std::fs::create_dir(study.path("")).unwrap();
-    std::fs::write(study.path("bad.txt"), "n[] = 12\n").unwrap();
+    ["bad.txt", "good.txt"].iter().for_each(|file| std::fs::write(study.path(file), "n[] = 1000\n").unwrap());
     let report = study.run();
     assert_eq!(report.programs[0].result, Err(failure_on("3")));
     assert_eq!(report.programs[1].result, Ok(vec![study.path("good.txt")]));
