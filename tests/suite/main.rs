@@ -1,0 +1,3 @@
+//! End-to-end tests of the `boa-fuse` binary. They are one crate, so that they link once.
+
+mod support;
