@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use boa_fuse_job::builtins::files::hasfiletype;
 use boa_fuse_job::builtins::history::*;
-use boa_fuse_job::forest::Builder;
+use boa_fuse_job::forest::{Builder, Open};
 use boa_fuse_job::schema::{ChangeKind, ChangedFile, CodeRepository, FileKind, NodeType, Project, Revision};
 use boa_fuse_job::{Kind, List};
 use proptest::prelude::*;
@@ -75,9 +75,13 @@ fn build(builder: &mut Builder, steps: &[Step]) -> (u32, Vec<Commit>) {
         commits.push(commit);
     }
     builder.number(CodeRepository::head, steps.len() as i64 - 1);
+    (close_project(builder, repository), commits)
+}
+
+fn close_project(builder: &mut Builder, repository: Open) -> u32 {
     let (repository, project) = (builder.close(repository, NodeType::CodeRepository, 0), builder.open());
     builder.edge(Project::code_repositories, repository);
-    (builder.close(project, NodeType::Project, 0), commits)
+    builder.close(project, NodeType::Project, 0)
 }
 
 fn kind_of(name: &str) -> Kind {
@@ -138,4 +142,35 @@ proptest! {
             Ok(())
         });
     }
+}
+
+#[test]
+fn a_recorded_previous_version_is_sought_on_every_branch() {
+    let mut builder = Builder::default();
+    let repository = builder.open();
+    // Two branches change the file, a merge lists nothing, and the last change points to the merge.
+    for (position, parents) in [&[][..], &[0], &[0], &[1, 2], &[3]].into_iter().enumerate() {
+        let revision = builder.open();
+        parents.iter().for_each(|parent| builder.number(Revision::parents, *parent));
+        if parents.len() < 2 {
+            let file = builder.open();
+            builder.text(ChangedFile::name, "a.txt");
+            builder.number(ChangedFile::key, position as i64);
+            builder.edge(ChangedFile::change, ChangeKind::MODIFIED);
+            parents.iter().for_each(|parent| builder.number(ChangedFile::previous_versions, *parent));
+            let file = builder.close(file, NodeType::ChangedFile, FileKind::TEXT);
+            builder.edge(Revision::files, file);
+        }
+        let revision = builder.close(revision, NodeType::Revision, 0);
+        builder.edge(CodeRepository::revisions, revision);
+    }
+    let project = close_project(&mut builder, repository);
+    on_project(&builder.forest(), project, |program| {
+        let repository = program.input().node(Project::code_repositories).unwrap();
+        let previous =
+            getpreviousversion(program, repository, getrevision(repository, 4)?.node(Revision::files).unwrap());
+        let keys: Vec<_> = previous.items().iter().map(|file| file.node().unwrap().number(ChangedFile::key)).collect();
+        assert_eq!(keys, [2, 1]);
+        Ok(())
+    });
 }

@@ -51,7 +51,7 @@ fn on_project(forest: &Forest<'_>, project: u32, body: impl FnOnce(&Program) -> 
         Ok(())
     }
     static CODE: ProgramCode =
-        ProgramCode { stages: &[stage], sites: &[], globals: 0, statics: 0, retains: false, seed: 1 };
+        ProgramCode { stages: &[stage], sites: &[], tracked: &[], globals: 0, statics: 0, retains: false, seed: 1 };
     static JOB: &[&ProgramCode] = &[&CODE];
     BODY.set(Some(Box::new(body)));
     // SAFETY: The program retains no nodes.

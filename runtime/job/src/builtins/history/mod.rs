@@ -128,7 +128,7 @@ fn select(repository: Node, files: impl Iterator<Item = u32>, prefixes: &[&str])
     files.map(|file| repository.forest.node(file)).filter(|file| is_wanted[file.kind() as usize]).collect()
 }
 
-/// The version that this change replaced, or for a merge that records several parents, one for each. An added or
+/// The version that this change replaced; in Boa's older datasets, one for each branch that led to it. An added or
 /// copied file has none. Changes that are alike in every field all count as the earliest of them.
 ///
 /// Boa: `getpreviousversion(CodeRepository, ChangedFile): array of ChangedFile` (Revisions, OldFiles, Parses)

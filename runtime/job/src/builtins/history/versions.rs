@@ -1,8 +1,9 @@
 //! The version of a file that a change replaced.
 
+use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use super::{Revisions, name_id, origins};
+use super::{Revisions, Seen, name_id, origins};
 use crate::Node;
 use crate::schema::{ChangeKind, ChangedFile, Revision};
 
@@ -34,12 +35,14 @@ impl Versions {
         let mut recorded = file.numbers(ChangedFile::previous_versions);
         let mut found = Vec::new();
         for (change, name) in origins(file) {
-            let start = recorded.next().map_or_else(|| self.parent_of(file), |start| self.revisions.position(start));
-            if let Some(start) = start.filter(|_| !matches!(change, ChangeKind::ADDED | ChangeKind::COPIED)) {
-                found.extend(self.version_at(name, start));
+            match recorded.next() {
+                _ if matches!(change, ChangeKind::ADDED | ChangeKind::COPIED) => {}
+                Some(start) => found.extend(self.last_on_each_path(name, start)),
+                None => found.extend(self.parent_of(file).and_then(|parent| self.last_on_first_parents(name, parent))),
             }
         }
-        found
+        let versions = found.into_iter().map(|file| self.revisions.repository.forest.node(file));
+        versions.filter(|file| file.member(ChangedFile::change) != ChangeKind::DELETED).collect()
     }
 
     /// The first parent of the earliest revision that holds the change.
@@ -48,12 +51,33 @@ impl Versions {
         self.revisions.first_parent(position as usize).filter(|_| found == file.index)
     }
 
-    fn version_at(&self, name: u32, position: usize) -> Option<Node> {
+    fn last_on_first_parents(&self, name: u32, position: usize) -> Option<u32> {
+        let place = self.lineages[position].start;
+        let is_ancestor = |(changed, _): &(usize, u32)| self.lineages[*changed].contains(&place);
+        self.changes_back_from(name, position).find(is_ancestor).map(|(_, file)| file)
+    }
+
+    /// The datasets that record where to look do not repeat a branch's changes in its merge.
+    fn last_on_each_path(&self, name: u32, start: i64) -> Vec<u32> {
+        let (mut found, mut reached, mut frontier) = (Vec::new(), Seen::default(), BinaryHeap::new());
+        frontier.extend(self.revisions.position(start));
+        while let Some(position) = frontier.pop() {
+            match self.changes_back_from(name, position).next() {
+                Some((changed, file)) if changed == position => found.push(file),
+                Some(_) => {
+                    frontier.extend(self.revisions.parents(position).filter(|parent| reached.insert(*parent as u32)))
+                }
+                None => break,
+            }
+        }
+        found
+    }
+
+    /// The positions and nodes of the changes to a name, on any branch.
+    fn changes_back_from(&self, name: u32, position: usize) -> impl Iterator<Item = (usize, u32)> {
         let end = self.by_name.partition_point(|change| *change <= [name, position as u32, u32::MAX]);
-        let mut earlier = self.by_name[..end].iter().rev().take_while(|change| change[0] == name);
-        let last = earlier.find(|change| self.lineages[change[1] as usize].contains(&self.lineages[position].start))?;
-        Some(self.revisions.repository.forest.node(last[2]))
-            .filter(|file| file.member(ChangedFile::change) != ChangeKind::DELETED)
+        let changes = self.by_name[..end].iter().rev().take_while(move |change| change[0] == name);
+        changes.map(|&[_, position, file]| (position as usize, file))
     }
 }
 
