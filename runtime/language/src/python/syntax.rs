@@ -5,13 +5,17 @@ use std::ops::ControlFlow;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::masks::masked;
-use crate::front_end::{Rejected, Result};
+use crate::front_end::{Rejected, Result, require};
+
+/// tree-sitter can take a hundred bytes of memory for one of source.
+const MAX_PIECE_BYTES: usize = 4 << 20;
 
 #[derive(Default)]
 pub(super) struct Grammar(Parser);
 
 impl Grammar {
     pub(super) fn parse(&mut self, source: &str) -> Result<Tree> {
+        require(source.len() <= MAX_PIECE_BYTES)?;
         let source = masked(source);
         // This also discards what an abandoned parse has left.
         self.0.set_language(&tree_sitter_python::LANGUAGE.into()).map_err(|_| Rejected)?;

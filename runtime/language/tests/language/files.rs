@@ -52,6 +52,7 @@ fn a_large_file_parses_up_to_the_limit() {
     let field = format!("String s = \"{}\";\n", "x".repeat(1000));
     assert!(parses(Java, format!("class A {{ {} }}", field.repeat(10_000))));
     assert!(!parses(Java, " ".repeat(MAX_SOURCE_BYTES + 1)));
+    assert!(!parses(Python, format!("a = '{}'", "x".repeat(4 << 20))));
 }
 
 #[test]
