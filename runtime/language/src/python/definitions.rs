@@ -30,7 +30,8 @@ const BLOCK: Groups =
 impl Lowering<'_> {
     pub(super) fn module(&mut self, module: Node<'_>) -> Result<u32> {
         self.node(NodeType::Namespace, 0, |this| {
-            this.builder.text(Namespace::name, "");
+            // Programs expect a name. Boa gives the path, which would keep equal files from sharing a tree.
+            this.builder.text(Namespace::name, "<module>");
             this.regroup(&parts(module), &MODULE, 0)?;
             this.imports.iter().for_each(|import| this.builder.text(Namespace::imports, import));
             Ok(())

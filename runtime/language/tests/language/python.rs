@@ -72,7 +72,7 @@ fn definitions_are_regrouped_and_imports_are_gathered() {
                     return_type=OTHER(computed_name=R) arguments=Variable(name=s) \
                     arguments=Variable(variable_type=OTHER(computed_name=T) name=t) \
                     BLOCK(methods=Method(BLOCK(EMPTY) name=inner)) name=f) EXPRESSION(x) name=C) \
-                    name= imports=a.b as c imports=from . h as i imports=j.*)";
+                    name=<module> imports=a.b as c imports=from . h as i imports=j.*)";
     assert_eq!(parse(Python, source), ("PY_3", expected.to_owned()));
 }
 

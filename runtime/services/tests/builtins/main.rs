@@ -3,6 +3,7 @@
 mod history;
 mod numbers;
 mod patterns;
+mod python;
 mod source;
 mod text;
 mod times;
