@@ -17,16 +17,26 @@ struct Operator {
 
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Result<u32> {
-        self.nested(|parser| {
-            if parser.tokens.at_lambda() {
-                return parser.lambda();
-            }
-            let target = parser.conditional()?;
-            let Some(kind) = assignment_kind(parser.tokens.text()) else { return Ok(target) };
-            require(matches!(parser.kind_of(target), VARACCESS | ARRAYACCESS | PAREN))?;
-            parser.tokens.advance();
-            parser.around(target, kind, |parser| parser.add(Expression::expressions, Self::expression))
-        })
+        self.with_case_label(false, |parser| parser.nested(Self::lambda_or_assignment))
+    }
+
+    /// Runs a rule directly inside a `case` label, where an arrow ends the label, or else anywhere but there.
+    pub(super) fn with_case_label(&mut self, is_inside: bool, rule: fn(&mut Self) -> Result<u32>) -> Result<u32> {
+        let outer = std::mem::replace(&mut self.in_case_label, is_inside);
+        let result = rule(self);
+        self.in_case_label = outer;
+        result
+    }
+
+    fn lambda_or_assignment(&mut self) -> Result<u32> {
+        if self.tokens.at_lambda() {
+            return self.lambda();
+        }
+        let target = self.conditional()?;
+        let Some(kind) = assignment_kind(self.tokens.text()) else { return Ok(target) };
+        require(matches!(self.kind_of(target), VARACCESS | ARRAYACCESS | PAREN))?;
+        self.tokens.advance();
+        self.around(target, kind, |parser| parser.add(Expression::expressions, Self::expression))
     }
 
     pub(super) fn conditional(&mut self) -> Result<u32> {
@@ -42,7 +52,7 @@ impl Parser<'_> {
     }
 
     fn lambda_or(&mut self, rule: fn(&mut Self) -> Result<u32>) -> Result<u32> {
-        let rule = if self.tokens.at_lambda() { Self::lambda } else { rule };
+        let rule = if !self.in_case_label && self.tokens.at_lambda() { Self::lambda } else { rule };
         self.nested(rule)
     }
 

@@ -48,7 +48,8 @@ fn parse_whole(
     let source = &Source::new(text)?;
     let tokens = Tokens::new(source.translated());
     let level = FileKind::SOURCE_JAVA_JLS2;
-    let mut parser = Parser { source, tokens, builder, memory, level, depth: 0, in_switch_expression: false };
+    let mut parser =
+        Parser { source, tokens, builder, memory, level, depth: 0, in_switch_expression: false, in_case_label: false };
     let node = rule(&mut parser)?;
     require(parser.tokens.at_end())?;
     Ok((parser.level, node))
@@ -63,6 +64,7 @@ struct Parser<'a> {
     level: Kind,
     depth: usize,
     in_switch_expression: bool,
+    in_case_label: bool,
 }
 
 impl FrontEnd for Parser<'_> {

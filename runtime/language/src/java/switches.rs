@@ -85,7 +85,7 @@ impl Parser<'_> {
             if self.tokens.text().starts_with('"') {
                 self.needs(SOURCE_JAVA_JLS4);
             }
-            return self.conditional();
+            return self.with_case_label(true, Self::conditional);
         }
         self.needs(SOURCE_JAVA_JLS21);
         let pattern = self.pattern()?;
@@ -93,7 +93,7 @@ impl Parser<'_> {
             return Ok(pattern);
         }
         self.expression_node(ExpressionKind::GUARDED_PATTERN, |parser| {
-            parser.add(Expression::expressions, Self::conditional)?;
+            parser.add(Expression::expressions, |parser| parser.with_case_label(true, Self::conditional))?;
             parser.builder.edge(Expression::expressions, pattern);
             Ok(())
         })

@@ -156,6 +156,8 @@ fn later_java_has_the_names_of_boas_branch() {
             "a = switch (b) { case 1, 2 -> c; default -> { yield (d); } };",
             "STATEMENT(SWITCH(CASE('1' '2') YIELD_IMPLICIT(c) DEFAULT BLOCK(YIELD(PAREN(d))) b is_arrow))",
         ),
+        ("switch (a) { case (int) B -> {} }", "CASE(CAST(B new_type=OTHER<int>)) BLOCK"),
+        ("switch (a) { case P() when b ? f(c -> d) : e -> {} }", "no_parens) method=f) e) PATTERN"),
         ("yield(a);", "METHODCALL(method_args=a method=yield)"),
         (
             "a = b instanceof C c;",
