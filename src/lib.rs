@@ -20,4 +20,5 @@ pub mod fuse;
 pub mod interrupt;
 pub mod ir;
 pub mod source;
+pub mod spark;
 pub mod syntax;

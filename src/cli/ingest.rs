@@ -10,6 +10,7 @@ use boa_fuse_ingest::{Pins, Selection};
 use clap::Args;
 
 use super::options::plain_driver;
+use super::spark::{self, Placement};
 use crate::console::Console;
 use crate::driver::Data;
 
@@ -28,12 +29,18 @@ pub struct Ingest {
     workers: Option<NonZero<u16>>,
     #[command(flatten)]
     selection: Selection,
+    #[command(flatten)]
+    placement: Placement,
 }
 
 impl Ingest {
     pub fn run(self, console: &Console) -> Result<()> {
         let data = Data::new(self.sources, &self.selection);
-        console.status(plain_driver(console, self.workers)?.convert(&data, &self.out, Needs::ALL, Pins::new())?);
+        let driver = plain_driver(console, self.workers)?;
+        if let Some(cluster) = self.placement.cluster()? {
+            return spark::ingest(&cluster, &driver, &data, &self.out);
+        }
+        console.status(driver.convert(&data, &self.out, Needs::ALL, Pins::new())?);
         Ok(())
     }
 }

@@ -7,6 +7,7 @@ mod info;
 mod ingest;
 pub mod options;
 mod run;
+mod spark;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -49,6 +50,7 @@ enum Command {
     Info(info::Info),
     Schedule(Schedule),
     Simulate(Simulate),
+    SparkTask(spark::SparkTask),
     /// Print a shell's completions
     #[command(
         after_help = "Example:\n  boa-fuse completions bash > ~/.local/share/bash-completion/completions/boa-fuse"
@@ -82,6 +84,7 @@ pub fn main() -> ExitCode {
         Some(Command::Info(info)) => info.run(&console),
         Some(Command::Schedule(schedule)) => schedule.run(),
         Some(Command::Simulate(simulate)) => simulate.run(),
+        Some(Command::SparkTask(task)) => task.run(),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "boa-fuse", &mut script);

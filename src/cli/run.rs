@@ -8,6 +8,7 @@ use clap::Args;
 
 use super::Usage;
 use super::options::{Programs, Running};
+use super::spark::Placement;
 use crate::console::{Console, count};
 use crate::driver::{self, Compiled, Driver, Entry};
 
@@ -29,6 +30,8 @@ pub struct Run {
     programs: Programs,
     #[command(flatten)]
     running: Running,
+    #[command(flatten)]
+    placement: Placement,
 }
 
 impl Run {
@@ -38,7 +41,11 @@ impl Run {
         if !has_data && self.out.is_some() {
             bail!(Usage("--out needs --data, since nothing runs without it".to_owned()));
         }
-        protect_inputs(&entries, [&self.trace, &self.task_graph].into_iter().flatten())?;
+        protect_inputs(&entries, [&self.trace, &self.task_graph, &self.placement.spark_log].into_iter().flatten())?;
+        let cluster = self.placement.cluster()?;
+        if cluster.is_some() && self.trace.is_some() {
+            bail!(Usage("--trace is for local runs; Spark's own web page shows its tasks".to_owned()));
+        }
         driver.options.destination = self.out.clone().map_or(Destination::StandardOutput, Destination::Folder);
         driver.options.format = self.format;
         let programs = driver.compile(entries);
@@ -48,7 +55,7 @@ impl Run {
         if !has_data {
             return build(&driver, &programs);
         }
-        let outcome = driver.run(&programs)?;
+        let outcome = cluster.map_or_else(|| driver.run(&programs), |cluster| cluster.run(&driver, &programs))?;
         if let Some(path) = &self.trace {
             write(path, serde_json::to_string(&outcome.report.trace())?)?;
         }

@@ -1,7 +1,7 @@
 //! Grouping programs by their input and their preconditions, and running the groups.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
@@ -24,11 +24,19 @@ pub struct Outcome {
     pub report: Report,
 }
 
+/// Carries out a plan with the library at a path.
+type Engine<'a> = dyn Fn(&Path, &Plan, &Options, &dyn Observer) -> Result<Report> + 'a;
+
 impl Driver<'_> {
     pub fn run(&self, programs: &[Compiled]) -> Result<Outcome> {
+        self.run_on(programs, &|library, plan, options, observer| {
+            Ok(boa_fuse_engine::run(&Library::load(library)?, plan, options, observer)?)
+        })
+    }
+
+    pub fn run_on(&self, programs: &[Compiled], engine: &Engine<'_>) -> Result<Outcome> {
         let Bound { library, groups } = self.bind(programs)?;
-        let library = Library::load(&library)?;
-        let outcome = self.execute(programs, &library, groups.clone())?;
+        let outcome = self.execute(programs, &library, groups, engine)?;
         self.conclude(programs, outcome.report.programs.iter());
         Ok(outcome)
     }
@@ -89,7 +97,13 @@ impl Driver<'_> {
         }
     }
 
-    fn execute(&self, programs: &[Compiled], library: &Library, groups: Vec<Group>) -> Result<Outcome> {
+    fn execute(
+        &self,
+        programs: &[Compiled],
+        library: &Path,
+        groups: Vec<Group>,
+        engine: &Engine<'_>,
+    ) -> Result<Outcome> {
         let options = Options {
             scratch: self.cache.shelf("scratch")?,
             timings: Some(self.cache.shelf("timings")?),
@@ -97,10 +111,10 @@ impl Driver<'_> {
         };
         let plan = boa_fuse_engine::plan(groups, &options)?;
         let observer = Narrator { console: self.console, bar: self.console.bar("running") };
-        let report = boa_fuse_engine::run(library, &plan, &options, &observer)?;
+        let report = engine(library, &plan, &options, &observer)?;
         drop(observer);
         match self.repair(programs, &report) {
-            true => self.execute(programs, library, self.groups(programs)),
+            true => self.execute(programs, library, self.groups(programs), engine),
             false => Ok(Outcome { plan, report }),
         }
     }
