@@ -8,7 +8,6 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail, ensure};
 use boa_fuse_engine::Destination;
 use clap::Args;
-use serde::Serialize;
 
 use super::Usage;
 use super::options::{Programs, Running, arguments_of};
@@ -16,6 +15,9 @@ use crate::cache::Cache;
 use crate::console::{Console, count};
 use crate::driver::{Compiled, Driver};
 use crate::interrupt;
+use crate::report::{self, Alone, Comparison, Report, SpeedUp, Times};
+
+const TITLE: &str = "Fused and one by one";
 
 /// Run programs one by one and fused, verify that the outputs are equal, and print the times
 #[derive(Args)]
@@ -24,42 +26,13 @@ pub struct Compare {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Write one page with the results, charts and times
+    #[arg(long, value_name = "FILE.html", value_parser = report::html_file)]
+    report: Option<PathBuf>,
     #[command(flatten)]
     programs: Programs,
     #[command(flatten)]
     running: Running,
-}
-
-/// Each time is that of whole processes, in seconds.
-#[derive(Serialize)]
-pub struct Comparison {
-    pub programs: Vec<Alone>,
-    pub one_by_one: Times,
-    pub fused: Times,
-    pub speed_up: SpeedUp,
-    pub equal: bool,
-}
-
-#[derive(Serialize)]
-pub struct Alone {
-    pub name: String,
-    #[serde(flatten)]
-    pub times: Times,
-    /// Whether it gave the same bytes when fused, or failed both ways.
-    pub equal: bool,
-}
-
-#[derive(Clone, Copy, Serialize)]
-pub struct Times {
-    pub building: f64,
-    pub running: f64,
-}
-
-#[derive(Serialize)]
-pub struct SpeedUp {
-    pub building: f64,
-    pub running: f64,
-    pub total: f64,
 }
 
 impl Compare {
@@ -68,9 +41,13 @@ impl Compare {
         if entries.iter().any(|entry| entry.data.is_none()) {
             bail!(Usage("`compare` needs --data".to_owned()));
         }
-        let (programs, scratch) = (driver.compile(entries), driver.cache.scratch()?);
+        if let Some(path) = &self.report {
+            report::protect_inputs(path, &entries)?;
+            driver.options.sample_rows = report::SAMPLE_ROWS;
+        }
+        let (programs, scratch) = (driver.compile(entries.clone()), driver.cache.scratch()?);
         if programs.is_empty() {
-            return Ok(());
+            return self.report.iter().try_for_each(|path| Report::new(TITLE, &entries, &[], None).write(path));
         }
         // A first run, not timed, converts the data, builds the job library and shows what fails.
         driver.job_cache = Some(Cache::at(&scratch.path().join("first"))?);
@@ -90,6 +67,10 @@ impl Compare {
                 "`{}` gives different results fused and alone, which is a bug in boa-fuse",
                 program.name
             ));
+        }
+        if let Some(path) = &self.report {
+            let report = Report::new(TITLE, &entries, &programs, Some(&outcome));
+            Report { comparison: Some(comparison.clone()), ..report }.write(path)?;
         }
         super::print(if self.json { serde_json::to_string_pretty(&comparison)? } else { comparison.to_string() })
     }
@@ -163,12 +144,6 @@ fn time(driver: &Driver<'_>, trials: &[Trial<'_>], folder: &Path) -> Result<Time
         String::from_utf8_lossy(&ran.stderr).trim()
     );
     Ok(Times { building, running })
-}
-
-impl Times {
-    pub fn total(self) -> f64 {
-        self.building + self.running
-    }
 }
 
 impl std::fmt::Display for Comparison {

@@ -11,6 +11,7 @@ use super::options::{Programs, Running};
 use super::spark::Placement;
 use crate::console::{Console, count};
 use crate::driver::{self, Compiled, Driver, Entry};
+use crate::report::{self, Report};
 
 #[derive(Args)]
 pub struct Run {
@@ -20,6 +21,9 @@ pub struct Run {
     /// The form of the results; a table is DIR/NAME/OUTPUT.csv and the like
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// Write one page with the results, charts and schedule
+    #[arg(long, value_name = "FILE.html", value_parser = report::html_file)]
+    report: Option<PathBuf>,
     /// Write the planned and actual times of the tasks, for Perfetto
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
@@ -38,8 +42,11 @@ impl Run {
     pub fn run(self, console: &Console) -> Result<()> {
         let (entries, mut driver) = (self.programs.entries(console)?, self.running.driver(console)?);
         let has_data = entries.iter().all(|entry| entry.data.is_some());
-        if !has_data && self.out.is_some() {
-            bail!(Usage("--out needs --data, since nothing runs without it".to_owned()));
+        if !has_data && (self.out.is_some() || self.report.is_some()) {
+            bail!(Usage(format!(
+                "{} needs --data, since nothing runs without it",
+                if self.out.is_some() { "--out" } else { "--report" }
+            )));
         }
         protect_inputs(&entries, [&self.trace, &self.task_graph, &self.placement.spark_log].into_iter().flatten())?;
         let cluster = self.placement.cluster()?;
@@ -48,14 +55,22 @@ impl Run {
         }
         driver.options.destination = self.out.clone().map_or(Destination::StandardOutput, Destination::Folder);
         driver.options.format = self.format;
-        let programs = driver.compile(entries);
+        if let Some(path) = &self.report {
+            report::protect_inputs(path, &entries)?;
+            driver.options.sample_rows = report::SAMPLE_ROWS;
+        }
+        let programs = driver.compile(entries.clone());
+        let report = |outcome| {
+            self.report.iter().try_for_each(|path| Report::new("Report", &entries, &programs, outcome).write(path))
+        };
         if programs.is_empty() {
-            return Ok(());
+            return report(None);
         }
         if !has_data {
             return build(&driver, &programs);
         }
         let outcome = cluster.map_or_else(|| driver.run(&programs), |cluster| cluster.run(&driver, &programs))?;
+        report(Some(&outcome))?;
         if let Some(path) = &self.trace {
             write(path, serde_json::to_string(&outcome.report.trace())?)?;
         }

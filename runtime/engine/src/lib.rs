@@ -40,7 +40,7 @@ pub use boa_fuse_schedule::Algorithm;
 pub use declaration::{Column, Output, Scalar};
 pub use library::Library;
 pub use options::{Destination, Format, Options, ProjectFilter};
-pub use output::{Cell, Heading, Sample, clean_up, output_paths};
+pub use output::{Cell, Heading, Sample, Staged, clean_up, output_paths};
 pub use plan::{Group, Job, MapTask, Plan, Program, Reason, Shape, Slot, Split, plan};
 pub use report::{Failure, Observer, ProgramReport, Report, TaskKind, TaskReport};
 pub use run::run;

@@ -36,6 +36,7 @@ use earlier::Shelf;
 pub use info::{Info, ProjectSummary, info};
 use mine::Miner;
 pub use pin::{Pin, Pins, pins};
+pub use remote::clone_name;
 pub use selection::Selection;
 pub use source::{Listing, Repository, Source, list};
 use store::Store;
@@ -75,7 +76,11 @@ const WAVE: usize = 512;
 ///
 /// A repository that cannot be read is left out, and named in the summary. If none can be, the dataset stays as it was.
 pub fn ingest(sources: &[Source], out: &Path, options: &Options) -> Result<Summary> {
-    let Listing { repositories, notes } = list(sources, &options.selection)?;
+    ingest_listed(list(sources, &options.selection)?, out, options)
+}
+
+/// Like [`ingest`], for a listing from which the caller may have taken repositories out.
+pub fn ingest_listed(Listing { repositories, notes }: Listing, out: &Path, options: &Options) -> Result<Summary> {
     Crew::run(options.workers, |crew| {
         let writer = Writer::open(out)?;
         let miner = Miner::new(options, crew, out, repositories.len())?;

@@ -25,9 +25,14 @@ pub fn file_url(path: &Path) -> String {
     format!("file://{}", text::decode(path.as_os_str().as_encoded_bytes()))
 }
 
+/// The name of the folder in which a URL's clone is kept.
+pub fn clone_name(url: &str) -> String {
+    format!("{:016x}.git", hash::bytes(public(url).as_bytes()))
+}
+
 /// Makes a bare clone of the URL in `clones`, or brings it up to date, and says where it is.
 pub fn clone(url: &str, clones: &Path) -> Result<PathBuf> {
-    let path = std::path::absolute(clones)?.join(format!("{:016x}.git", hash::bytes(public(url).as_bytes())));
+    let path = std::path::absolute(clones)?.join(clone_name(url));
     let context = || format!("cannot keep a clone in {}", clones.display());
     fs::create_dir_all(clones).with_context(context)?;
     let lock = fs::File::create(path.with_extension("lock")).with_context(context)?;

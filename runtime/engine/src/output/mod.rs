@@ -11,8 +11,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 pub(crate) use assembly::{Assembly, Target};
-pub(crate) use staged::Staged;
-pub use staged::clean_up;
+pub use staged::{Staged, clean_up};
 pub use typed::{Cell, Heading, Sample};
 pub(crate) use typed::{Sampler, headings};
 
