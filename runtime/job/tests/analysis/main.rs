@@ -35,6 +35,7 @@ fn failure(body: Body) -> Option<String> {
             Ok(())
         }],
         sites: &[],
+        tracked: &[],
         globals: 0,
         statics: 0,
         retains: false,
