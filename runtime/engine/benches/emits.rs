@@ -65,12 +65,6 @@ const CASES: &[Case] = &[
         },
         ..USUAL
     },
-    Case {
-        name: "rows",
-        outputs: &["a collection [string] int"],
-        stage: |program| scatter(program, 10_000_000),
-        ..USUAL
-    },
     Case { name: "keys", outputs: &["a sum [string] int"], stage: |program| scatter(program, 10_000_000), ..USUAL },
     Case {
         name: "projects",

@@ -15,11 +15,11 @@ pub const TASK: f64 = 100e-6;
 const LOAD_NODE: f64 = 40e-9;
 const SCAN_NODE: f64 = 2e-9;
 const PROJECT: f64 = 1e-6;
-const HISTORY_CLAUSE: f64 = 4e-9;
+const HISTORY_CLAUSE: f64 = 15e-9;
 const DECLARATION_CLAUSE: f64 = 0.15e-9;
 const BODY_CLAUSE: f64 = 0.5e-9;
 const GRAPH_NODE: f64 = 100e-9;
-const REDUCE: f64 = 60e-6;
+const REDUCE: f64 = 120e-6;
 const REDUCE_BYTE: f64 = 10e-9;
 const TRANSFER_BYTE: f64 = 0.1e-9;
 
@@ -68,7 +68,7 @@ impl Estimate {
         estimate.own = Rates::default().with(&estimate).own(size);
         let lists = program.outputs.iter().filter_map(|output| Aggregator::named(&output.aggregator));
         let lists = lists.filter(|aggregator| aggregator.keep == Keep::All).count();
-        let guess = 32.0 * program.outputs.len() as f64 + lists as f64 * estimate.own / (2.0 * REDUCE_BYTE);
+        let guess = 32.0 * program.outputs.len() as f64 + lists as f64 * estimate.own / (6.0 * REDUCE_BYTE);
         estimate.bytes = known.map_or(guess, |known| known.bytes as f64);
         estimate.reduce = known.map_or(REDUCE + guess * REDUCE_BYTE, |known| known.reduce);
         estimate

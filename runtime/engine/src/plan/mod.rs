@@ -27,6 +27,8 @@ const PLANNING_SHARE: f64 = 0.02;
 const PLANNING_TIME: Duration = Duration::from_millis(5);
 /// A job with more pairs of a map and a reduce is planned without its transfers.
 const MOST_TRANSFERS: usize = 512;
+/// A shorter transfer counts as none, or the plan would start another task while a reduce waits for it.
+const LEAST_TRANSFER: f64 = 20e-6;
 
 /// Programs that may be fused.
 #[derive(Clone)]
@@ -234,7 +236,8 @@ impl Job {
         let row = |(map, placed): (&MapTask, &schedule::Task)| {
             let transfer = |program: usize| {
                 let moves = reduces[program].processor != placed.processor && map.programs.contains(&program);
-                if moves { self.estimates[program].transfer() * placed.time / all_maps } else { 0.0 }
+                let seconds = self.estimates[program].transfer() * placed.time / all_maps;
+                if moves && seconds >= LEAST_TRANSFER { seconds } else { 0.0 }
             };
             (0..reduces.len()).map(transfer).collect()
         };

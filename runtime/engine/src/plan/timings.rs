@@ -31,11 +31,16 @@ impl Timings {
 
     pub fn get(&self, key: &str) -> Option<Timing> {
         let is_sane =
-            |timing: &Timing| (1e-3..=1e6).contains(&timing.correction) && (0.0..1e9).contains(&timing.reduce);
+            |timing: &Timing| (1e-3..=1e6).contains(&timing.correction) && (1e-9..1e9).contains(&timing.reduce);
         self.programs.get(key).copied().filter(is_sane)
     }
 
-    pub fn set(&mut self, key: &str, correction: f64, reduce: f64, bytes: u64) {
+    /// A busy machine only ever adds time, so a fall is believed at once and a rise by halves.
+    pub fn set(&mut self, key: &str, mut correction: f64, mut reduce: f64, bytes: u64) {
+        if let Some(known) = self.get(key) {
+            correction = correction.min((correction * known.correction).sqrt());
+            reduce = reduce.min((reduce * known.reduce).sqrt());
+        }
         let timing = Timing { correction: correction.clamp(1e-3, 1e6), reduce, bytes, run: self.runs };
         self.programs.insert(key.to_owned(), timing);
     }

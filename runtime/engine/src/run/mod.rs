@@ -7,6 +7,7 @@ pub(crate) mod printer;
 pub(crate) mod reduce;
 pub(crate) mod segments;
 
+use std::cmp::Ordering;
 use std::io;
 use std::sync::{Arc, Mutex};
 
@@ -72,7 +73,7 @@ struct JobState<'a> {
     members: &'a [Member<'a>],
     segments: Segments<'a>,
     programs: Vec<Mutex<ProgramState>>,
-    /// The place of each map, and then of each reduce, in the order of all planned starts.
+    /// The place of each map, and then of each reduce, in the order in which all tasks are taken.
     order: Vec<usize>,
 }
 
@@ -118,8 +119,14 @@ impl<'a> Run<'a> {
 
         let mut tasks: Vec<_> =
             (0..jobs.len()).flat_map(|job| (0..jobs[job].order.len()).map(move |task| (job, task))).collect();
-        let start = |&(job, task): &(usize, usize)| plan.jobs[job].slot(task).start;
-        tasks.sort_by(|left, right| start(left).total_cmp(&start(right)));
+        // The plan may put other jobs' maps in the wait for a job's last map. They must not pass its reduces for that.
+        let last_map = |job: &Job| job.maps.iter().map(|map| map.slot.start).fold(job.release, f64::max);
+        let last_maps: Vec<f64> = plan.jobs.iter().map(last_map).collect();
+        let key = |&(job, task): &(usize, usize)| {
+            let start = plan.jobs[job].slot(task).start;
+            [start.min(last_maps[job]), start]
+        };
+        tasks.sort_by(|left, right| key(left).partial_cmp(&key(right)).unwrap_or(Ordering::Equal));
         tasks.into_iter().enumerate().for_each(|(order, (job, task))| jobs[job].order[task] = order);
 
         let mut programs: Vec<_> = jobs.iter().flat_map(|job| job.members.iter().zip(&job.programs)).collect();
