@@ -1,4 +1,5 @@
-use std::sync::Arc;
+use std::sync::{Arc, Condvar, Mutex};
+use std::time::Duration;
 
 use boa_fuse_dataset::Needs;
 use boa_fuse_engine::{Algorithm, Plan, Reason};
@@ -91,4 +92,22 @@ fn a_filter_chooses_projects_and_may_leave_none() {
         study.run();
         assert_eq!(study.read("quick.txt"), expected);
     }
+}
+
+#[test]
+fn a_free_worker_takes_the_tasks_of_one_that_is_held_up() {
+    static STARTED: (Mutex<u32>, Condvar) = (Mutex::new(0), Condvar::new());
+    let mut study = Study::new(6, 6);
+    study.add("a", &["seen maximum 1 int int"], |program| {
+        let mut started = STARTED.0.lock().unwrap();
+        *started += 1;
+        STARTED.1.notify_all();
+        if *started == 1 {
+            let (seen, _) = STARTED.1.wait_timeout_while(started, Duration::from_secs(30), |all| *all < 6).unwrap();
+            program.emit(0, &[D::int((*seen).into()), D::int(1)]);
+        }
+        Ok(())
+    });
+    study.run();
+    assert_eq!(study.read("a.txt"), "seen[] = 6, 1.0\n");
 }

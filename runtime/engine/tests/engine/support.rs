@@ -63,6 +63,7 @@ impl Study {
             globals: 0,
             statics: 0,
             retains: false,
+            tracked: &[],
             seed: 0,
         })));
         let (id, outputs) = (self.programs.len() as u32, outputs.iter().map(|text| declare(text)).collect());
