@@ -22,7 +22,7 @@ pub fn discover(arguments: &[PathBuf], default: Option<&Data>, selection: &Selec
     for argument in arguments {
         let (path, data) = split_data(argument);
         let data = data.map(|data| Data::new([data], selection)).or(default.cloned());
-        for file in files(path).map_err(|error| console.error(error)).unwrap_or_default() {
+        for file in program_files(path).map_err(|error| console.error(error)).unwrap_or_default() {
             let place = place(&file);
             if seen.insert((place.clone(), data.clone())) {
                 found.push((file, place, data.clone()));
@@ -58,7 +58,8 @@ fn split_data(argument: &Path) -> (&Path, Option<&OsStr>) {
     splits.find(|(program, _)| program.exists()).unwrap_or((argument, None))
 }
 
-fn files(path: &Path) -> Result<Vec<PathBuf>> {
+/// The file itself, or the `.boa` files under a folder.
+pub fn program_files(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }

@@ -12,7 +12,7 @@ use anyhow::Result;
 use boa_fuse_engine::{Options, Shape};
 use boa_fuse_job::schema::NodeType;
 pub use data::Data;
-pub use entries::{discover, read_source};
+pub use entries::{discover, program_files, read_source};
 pub use execute::{Bound, Outcome, by_input, fusion_groups};
 pub use outputs::{inputs, is_same_file};
 
