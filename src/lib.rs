@@ -22,4 +22,5 @@ pub mod ir;
 pub mod report;
 pub mod source;
 pub mod spark;
+pub mod study;
 pub mod syntax;

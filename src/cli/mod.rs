@@ -8,6 +8,7 @@ mod ingest;
 pub mod options;
 mod run;
 mod spark;
+mod study;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -46,6 +47,7 @@ enum Command {
     Check(check::Check),
     Explain(explain::Explain),
     Compare(compare::Compare),
+    Study(study::Study),
     Ingest(ingest::Ingest),
     Info(info::Info),
     Schedule(Schedule),
@@ -80,6 +82,7 @@ pub fn main() -> ExitCode {
         Some(Command::Check(check)) => check.run(&console),
         Some(Command::Explain(explain)) => explain.run(&console),
         Some(Command::Compare(compare)) => compare.run(&console),
+        Some(Command::Study(study)) => study.run(&console),
         Some(Command::Ingest(ingest)) => ingest.run(&console),
         Some(Command::Info(info)) => info.run(&console),
         Some(Command::Schedule(schedule)) => schedule.run(),
