@@ -63,7 +63,7 @@ impl Diagnostic {
             let name = name.to_lowercase();
             let overlaps = name.len().min(wrong.len()) >= 3 && (wrong.starts_with(&name) || name.contains(&wrong));
             let edits = (wrong.len().abs_diff(name.len()) <= 8).then(|| strsim::osa_distance(&wrong, &name));
-            edits.filter(|edits| *edits <= wrong.len().max(3) / 3).or(overlaps.then_some(wrong.len() + name.len()))
+            edits.filter(|edits| *edits <= (wrong.len() + 1) / 3).or(overlaps.then_some(wrong.len() + name.len()))
         };
         let candidates = known.into_iter().filter(|_| wrong.len() <= 64);
         match candidates.filter_map(|name| Some((distance(name)?, name))).min() {

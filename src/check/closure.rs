@@ -109,8 +109,8 @@ impl<'a> Checker<'a> {
             Role::Function(result) => (result, false),
             Role::Clause(..) => (Type::Void, false),
         };
-        if !is_traversal && !matches!(result, Type::Void | Type::Error) && body.iter().all(Statement::can_complete) {
-            let error = Diagnostic::error(head, "this function can end without a `return`");
+        if !matches!(result, Type::Void | Type::Error) && body.iter().all(Statement::can_complete) {
+            let error = Diagnostic::error(head, "this can end without a `return`");
             self.report(error.label(format!("it must return `{result}` on every path")));
         }
         let captures = captures.into_iter().collect();

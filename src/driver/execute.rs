@@ -91,7 +91,7 @@ impl Driver<'_> {
                 format!("the data lacks `{field}`, which therefore reads as empty, zero or false"),
             );
             self.console.diagnostic(
-                &warning.help("git does not know it; give GitHub's repository JSON with --metadata"),
+                &warning.help("for repositories, --metadata adds what GitHub knows of them"),
                 &program.entry.source,
             );
         }

@@ -82,7 +82,7 @@ impl Variable {
 pub struct Function {
     pub parameters: Vec<VariableId>,
     pub result: Type,
-    /// A traversal may give a node no value.
+    /// A traversal gives a `Value`, which may be undefined whatever its type.
     pub is_traversal: bool,
     pub captures: Vec<VariableId>,
     pub body: Block,

@@ -26,6 +26,7 @@ pub fn explain(text: &str, error: &Error<Rule>) -> Diagnostic {
     let here = Span::new(at, at + found.len());
     let previous = tokens(&text[..at]).last();
     let expected = expected(rules);
+    let is_mark = PUNCTUATION.iter().any(|(_, mark)| *mark == expected);
 
     if matches!(found, "\"" | "`" | "'") {
         return Diagnostic::error(here, "this text has no closing quote on its line");
@@ -37,7 +38,7 @@ pub fn explain(text: &str, error: &Error<Rule>) -> Diagnostic {
     let title = format!("expected {expected}, found {described}");
     // What is missing at the end of a line belongs there, not before the next token.
     if let Some(end) = previous.as_ref().map(|token| span(token).end as usize)
-        && (found.is_empty() || expected.starts_with('`') && text[end..at].contains('\n'))
+        && (found.is_empty() || is_mark && text[end..at].contains('\n'))
     {
         return Diagnostic::error(Span::new(end, end), title).label(format!("expected {expected} here"));
     }
@@ -49,7 +50,7 @@ pub fn explain(text: &str, error: &Error<Rule>) -> Diagnostic {
         _ if found == "output" && text[..at].trim_end().ends_with('=') => {
             diagnostic.help("an output is declared without `=`, as in `total: output sum of int;`")
         }
-        _ if is_reserved(found) && !expected.starts_with('`') => {
+        _ if is_reserved(found) && !is_mark => {
             diagnostic.note(format!("`{found}` is a keyword, and cannot be a name"))
         }
         _ => diagnostic,
