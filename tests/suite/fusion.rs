@@ -60,9 +60,9 @@ fn a_static_is_shared_state_however_it_is_changed() {
 #[test]
 fn statics_keep_strings_and_nodes_from_one_project_to_the_next() {
     let program = "o: output collection of string; static names: stack of string; static first := input;
-        push(names, input.name); if (len(names) == 5) o << first.name + \": \" + join(\" \", names);";
+        push(names, input.id); if (len(names) == 5) o << first.name + \": \" + join(\" \", names);";
     let outcome = Sandbox::new().run(["-e", program, "--data", &fixture()]).succeeds();
-    assert_eq!(outcome.stdout, "o[] = almanac: almanac beehive canal driftwood ember\n");
+    assert_eq!(outcome.stdout, "o[] = harbour/almanac: 4101 4202 4303 4404 4505\n");
 }
 
 #[test]
@@ -133,7 +133,7 @@ fn a_failure_names_its_line_project_and_file() {
     sandbox.write("good.boa", COUNT).write("out/bad.txt", "an earlier result").write("out/typo.txt", "an earlier result");
     sandbox.write("bad.boa", "visit(input, visitor {\n    before m: Method -> n := m.arguments[9];\n});").write("typo.boa", "n :=");
     let outcome = sandbox.run([".", "--data", &fixture(), "--out", "out"]);
-    outcome.fails(1, "bad.boa:2:30").says("in project almanac, in file ").says("typo.boa:1:5");
+    outcome.fails(1, "bad.boa:2:30").says("in project harbour/almanac, in file src/").says("typo.boa:1:5");
     assert_eq!(sandbox.read("out/good.txt"), "n[] = 5\n");
     assert!(!sandbox.path("out/bad.txt").exists() && !sandbox.path("out/typo.txt").exists());
 }

@@ -1,3 +1,7 @@
 //! End-to-end tests of the `boa-fuse` binary. They are one crate, so that they link once.
 
+mod answers;
+mod diagnostics;
+mod fusion;
+mod generated;
 mod support;
