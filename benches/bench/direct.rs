@@ -55,7 +55,9 @@ impl Limit {
         for name in Question::value_variants().iter().map(|question| question.name()) {
             let program = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("examples/paper/{name}.boa"));
             let ours = repeat(runs, || time(&mut boa_fuse([&program], &self.data, fresh(&generated)?)))?.seconds;
-            let scan = || time(Command::new(std::env::current_exe()?).args(["scan", &name]).arg(&self.data).arg(fresh(&direct)?));
+            let scan = || {
+                time(Command::new(std::env::current_exe()?).args(["scan", &name]).arg(&self.data).arg(fresh(&direct)?))
+            };
             let limit = repeat(runs, scan)?.seconds;
             ensure_equal(&direct, &generated)?;
             println!("| {name} | {:.1} | {:.1} | {:.2} |", limit * 1e3, ours * 1e3, ours / limit);
@@ -70,14 +72,20 @@ impl Scan {
         let work = || -> Result<Tally> {
             let (mut tally, mut segment) = (Tally::default(), Segment::default());
             while let Some(info) = dataset.segments().get(next.fetch_add(1, Ordering::Relaxed)) {
-                dataset.load_into(info, Needs { revisions: false, parsed: Level::Head, trees: Level::Head }, &mut segment)?;
+                dataset.load_into(
+                    info,
+                    Needs { revisions: false, parsed: Level::Head, trees: Level::Head },
+                    &mut segment,
+                )?;
                 tally = tally.plus(segment.with_forest(|history| self.question.ask(history, &segment.projects)));
             }
             Ok(tally)
         };
         let tally = std::thread::scope(|scope| {
             let workers: Vec<_> = (0..std::thread::available_parallelism()?.get()).map(|_| scope.spawn(work)).collect();
-            workers.into_iter().try_fold(Tally::default(), |all, worker| anyhow::Ok(all.plus(worker.join().expect("no scan panics")?)))
+            workers
+                .into_iter()
+                .try_fold(Tally::default(), |all, worker| anyhow::Ok(all.plus(worker.join().expect("no scan panics")?)))
         })?;
         let output = ["fields_per_class", "classes_per_project", "this_per_method"][self.question as usize];
         let line = format!("{output}[] = {}\n", float_text::plain(tally.total as f64 / tally.count as f64));
@@ -109,9 +117,13 @@ impl Question {
         const METHOD: u16 = tag(NodeType::Method, 0);
         let Tally { total, count, loose } = below;
         match (self, node.tag()) {
-            (Question::Fields, CLASS) => Tally { total: total + node.count(Declaration::fields) as u64, count: count + 1, loose },
+            (Question::Fields, CLASS) => {
+                Tally { total: total + node.count(Declaration::fields) as u64, count: count + 1, loose }
+            }
             (Question::Classes, CLASS) => Tally { total: total + 1, ..below },
-            (Question::This, LITERAL) if node.text(Expression::literal) == "this" => Tally { loose: loose + 1, ..below },
+            (Question::This, LITERAL) if node.text(Expression::literal) == "this" => {
+                Tally { loose: loose + 1, ..below }
+            }
             (Question::This, METHOD) => Tally { total: total + loose, count: count + 1, loose: 0 },
             _ => below,
         }

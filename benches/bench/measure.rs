@@ -27,7 +27,13 @@ impl Cost {
 /// `boa-fuse` on programs, with the options that make all its runs give the same bytes.
 pub fn boa_fuse(programs: impl IntoIterator<Item: AsRef<OsStr>>, data: &Path, out: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_boa-fuse"));
-    command.args(programs).arg("--data").arg(data).arg("--out").arg(out).args(["--quiet", "--now=2024-01-01T00:00:00Z"]);
+    command
+        .args(programs)
+        .arg("--data")
+        .arg(data)
+        .arg("--out")
+        .arg(out)
+        .args(["--quiet", "--now=2024-01-01T00:00:00Z"]);
     command
 }
 
@@ -75,11 +81,13 @@ pub fn stem(path: &Path) -> String {
 
 pub fn ensure_equal(left: &Path, right: &Path) -> Result<()> {
     let digests = |folder: &Path| -> Result<BTreeMap<_, _>> {
-        let digest = |path: &Path| Ok((stem(path), blake3::Hasher::new().update_reader(fs::File::open(path)?)?.finalize()));
+        let digest =
+            |path: &Path| Ok((stem(path), blake3::Hasher::new().update_reader(fs::File::open(path)?)?.finalize()));
         fs::read_dir(folder)?.map(|entry| digest(&entry?.path())).collect()
     };
     let (left, right) = (digests(left)?, digests(right)?);
-    let differing: Vec<_> = left.keys().chain(right.keys()).filter(|name| left.get(*name) != right.get(*name)).collect();
+    let differing: Vec<_> =
+        left.keys().chain(right.keys()).filter(|name| left.get(*name) != right.get(*name)).collect();
     ensure!(differing.is_empty(), "the outputs of {differing:?} differ");
     Ok(())
 }

@@ -74,7 +74,8 @@ impl Schedule {
 fn weighted_mean(arrivals: &[Arrival], out: &Path, start: SystemTime) -> Result<f64> {
     let weighted = |arrival: &Arrival| {
         let metadata = out.join(format!("{}.txt", arrival.name)).metadata()?;
-        let end = SystemTime::UNIX_EPOCH + Duration::new(metadata.ctime().cast_unsigned(), metadata.ctime_nsec() as u32);
+        let end =
+            SystemTime::UNIX_EPOCH + Duration::new(metadata.ctime().cast_unsigned(), metadata.ctime_nsec() as u32);
         Ok(arrival.weight * end.duration_since(start).unwrap_or_default().as_secs_f64())
     };
     Ok(arrivals.iter().map(weighted).sum::<Result<f64>>()? / arrivals.iter().map(|arrival| arrival.weight).sum::<f64>())

@@ -30,11 +30,15 @@ impl Workloads {
     }
 
     pub fn run(self, runs: usize) -> Result<()> {
-        println!("| Workload | Programs | One by one (s) | Fused (s) | Speed-up | One worker (s) | Peak (MB) | One by one with builds (s) | Fused with its build (s) | After an edit (s) |");
+        println!(
+            "| Workload | Programs | One by one (s) | Fused (s) | Speed-up | One worker (s) | Peak (MB) | One by one with builds (s) | Fused with its build (s) | After an edit (s) |"
+        );
         println!("|{}", " --- |".repeat(10));
         let peers = self.folders.iter().map(|folder| self.workload(folder, runs)).collect::<Result<Vec<_>>>()?;
         if self.boa.is_some() {
-            println!("\n| Workload | Boa, one by one (s) | Peak (MB) | Against fused | Against fused with its build | Outputs that differ |");
+            println!(
+                "\n| Workload | Boa, one by one (s) | Peak (MB) | Against fused | Against fused with its build | Outputs that differ |"
+            );
             println!("|{}", " --- |".repeat(6));
             peers.iter().flatten().for_each(|row| println!("{row}"));
         }
@@ -45,7 +49,9 @@ impl Workloads {
     fn workload(&self, folder: &Path, runs: usize) -> Result<Option<String>> {
         let (scratch, originals) = (tempfile::tempdir()?, programs(folder)?);
         let [together, apart, jobs] = ["fused", "alone", "jobs"].map(|name| scratch.path().join(name));
-        let run = |files: &[PathBuf], out: &Path, options: &[&str]| time(boa_fuse(files, &self.data, out).arg("--job-cache").arg(&jobs).args(options));
+        let run = |files: &[PathBuf], out: &Path, options: &[&str]| {
+            time(boa_fuse(files, &self.data, out).arg("--job-cache").arg(&jobs).args(options))
+        };
         let each = |files: &[PathBuf]| {
             fresh(&apart)?;
             files.chunks(1).try_fold(Cost::default(), |cost, file| Ok(cost.then(run(file, &apart, &[])?)))
@@ -64,7 +70,14 @@ impl Workloads {
         let rebuilt = repeat(runs, || {
             edits += 1;
             fs::write(&files[0], format!("{}\nedit_{edits} := {edits};", fs::read_to_string(&originals[0])?))?;
-            time(Command::new(env!("CARGO_BIN_EXE_boa-fuse")).args(&files).arg("--job-cache").arg(&jobs).arg("-q").stdout(std::process::Stdio::null()))
+            time(
+                Command::new(env!("CARGO_BIN_EXE_boa-fuse"))
+                    .args(&files)
+                    .arg("--job-cache")
+                    .arg(&jobs)
+                    .arg("-q")
+                    .stdout(std::process::Stdio::null()),
+            )
         })?;
         println!(
             "| {} | {} | {:.3} | {:.3} | {:.1}x | {:.3} | {:.0} | {} | {:.2} | {:.2} |",
@@ -82,7 +95,11 @@ impl Workloads {
         let Some(command) = &self.boa else { return Ok(None) };
         let (Cost { seconds, megabytes }, differing) = peer(command, &originals, &together)?;
         let (running, building) = (seconds / fused.seconds, seconds / built.seconds);
-        Ok(Some(format!("| {} | {seconds:.1} | {megabytes:.0} | {running:.0}x | {building:.0}x | {} |", stem(folder), differing.join(", "))))
+        Ok(Some(format!(
+            "| {} | {seconds:.1} | {megabytes:.0} | {running:.0}x | {building:.0}x | {} |",
+            stem(folder),
+            differing.join(", ")
+        )))
     }
 }
 
@@ -95,7 +112,9 @@ fn peer(command: &str, programs: &[PathBuf], ours: &Path) -> Result<(Cost, Vec<S
     };
     let (mut cost, mut differing, output) = (Cost::default(), Vec::new(), tempfile::NamedTempFile::new()?);
     for program in programs {
-        cost = cost.then(time(Command::new("sh").args(["-c", command, "sh"]).arg(program).stdout(fs::File::create(output.path())?))?);
+        cost = cost.then(time(
+            Command::new("sh").args(["-c", command, "sh"]).arg(program).stdout(fs::File::create(output.path())?),
+        )?);
         if sorted(output.path())? != sorted(&ours.join(stem(program) + ".txt"))? {
             differing.push(stem(program));
         }

@@ -117,7 +117,8 @@ impl<'a> Checker<'a> {
             ("int", [ast::Expr { kind: ExprKind::Int(16), .. }]) => "[-+]?(0[xX])?[0-9a-fA-F]+",
             ("float", []) => r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?",
             _ => {
-                return self.fail(Diagnostic::error(span, "`regex` takes `float`, or `int` with a base of 8, 10 or 16"));
+                return self
+                    .fail(Diagnostic::error(span, "`regex` takes `float`, or `int` with a base of 8, 10 or 16"));
             }
         };
         Expr::leaf(Op::String(pattern.to_owned()), Type::String, span)

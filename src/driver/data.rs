@@ -90,7 +90,7 @@ impl Driver<'_> {
     /// Where the cache keeps its copy of the data.
     pub(super) fn converted(&self, data: &Data) -> Result<PathBuf> {
         // Another version may read the same sources differently.
-        self.cache.entry("datasets", &Key::default().with(env!("CARGO_PKG_VERSION")).with(format!("{data:?}")))
+        self.cache.entry("datasets", &Key::default().with(env!("BOA_FUSE_READERS")).with(format!("{data:?}")))
     }
 
     /// Brings the dataset in `out` up to date, and gives a line that sums it up.

@@ -47,16 +47,15 @@ pub fn explain(text: &str, error: &Error<Rule>) -> Diagnostic {
         |word: &str| word.starts_with(char::is_alphabetic) && Grammar::parse(Rule::identifier, word).is_err();
     if expected == "a type" && matches!(found, "array" | "stack" | "set" | "map") {
         let form = if found == "map" { "map[string]" } else { found };
-        return Diagnostic::error(here, format!("`{found}` needs the type of its items")).help(format!("write it as in `{form} of int`"));
+        return Diagnostic::error(here, format!("`{found}` needs the type of its items"))
+            .help(format!("write it as in `{form} of int`"));
     }
     match previous.map(|token| token.as_str()).filter(|_| matches!(found, ":" | "=" | "<")) {
         Some(word) if is_reserved(word) => diagnostic.note(format!("`{word}` is a keyword, and cannot be a name")),
         _ if found == "output" && text[..at].trim_end().ends_with('=') => {
             diagnostic.help("an output is declared without `=`, as in `total: output sum of int;`")
         }
-        _ if is_reserved(found) && !is_mark => {
-            diagnostic.note(format!("`{found}` is a keyword, and cannot be a name"))
-        }
+        _ if is_reserved(found) && !is_mark => diagnostic.note(format!("`{found}` is a keyword, and cannot be a name")),
         _ => diagnostic,
     }
 }

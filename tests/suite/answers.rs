@@ -25,7 +25,8 @@ fn lines(path: &Path, is_loose: bool) -> Vec<String> {
         _ => word.to_owned(),
     };
     let text = fs::read_to_string(path).unwrap();
-    let mut lines: Vec<_> = text.split('\n').map(|line| line.split(' ').map(round).collect::<Vec<_>>().join(" ")).collect();
+    let mut lines: Vec<_> =
+        text.split('\n').map(|line| line.split(' ').map(round).collect::<Vec<_>>().join(" ")).collect();
     lines.sort();
     lines
 }
@@ -55,7 +56,10 @@ fn datasets_of_boa_give_its_answers() {
 #[test]
 fn git_repositories_give_the_answers_of_boa() {
     let metadata = checkout("tests/fixture/projects.json");
-    assert_answers("tests/fixture/programs", &["--data", fixture_repositories(), "--metadata", metadata.to_str().unwrap()]);
+    assert_answers(
+        "tests/fixture/programs",
+        &["--data", fixture_repositories(), "--metadata", metadata.to_str().unwrap()],
+    );
 }
 
 /// Each program with the `name:line:` that its first line says is at fault.
@@ -87,7 +91,9 @@ fn programs_that_fail_name_their_line_and_leave_no_output() {
 #[test]
 fn the_examples_give_their_answers() {
     let sandbox = Sandbox::new();
-    let run = |rules: &[&str]| sandbox.run([&[checkout("examples").to_str().unwrap(), "--data", &fixture()], rules].concat()).succeeds();
+    let run = |rules: &[&str]| {
+        sandbox.run([&[checkout("examples").to_str().unwrap(), "--data", &fixture()], rules].concat()).succeeds()
+    };
     let outcome = run(&[]);
     assert_eq!(outcome.stderr, "");
     assert_eq!(outcome.stdout, run(&["--no-rules"]).stdout);

@@ -46,8 +46,12 @@ fn every_command_succeeds() {
         // A page may clear its cache, so only the job library is shared with the other tests.
         sandbox.run(["-e", ";"]).succeeds();
         fs::create_dir(sandbox.path("cache")).unwrap();
-        Outcome::of(Command::new("cp").arg("-Rp").arg(shared_cache().join("runtime")).arg(sandbox.path("cache"))).succeeds();
-        Outcome::of(shell.current_dir(sandbox.path("")).env("PATH", &path).env("BOA_FUSE_CACHE", sandbox.path("cache"))).succeeds();
+        Outcome::of(Command::new("cp").arg("-Rp").arg(shared_cache().join("runtime")).arg(sandbox.path("cache")))
+            .succeeds();
+        Outcome::of(
+            shell.current_dir(sandbox.path("")).env("PATH", &path).env("BOA_FUSE_CACHE", sandbox.path("cache")),
+        )
+        .succeeds();
     }
 }
 
@@ -71,7 +75,10 @@ fn the_reference_follows_the_tables() {
     if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
         fs::write(&path, &page).unwrap();
     }
-    assert!(fs::read_to_string(path).unwrap() == page, "docs/reference.md is out of date; rerun with INSTA_UPDATE=always");
+    assert!(
+        fs::read_to_string(path).unwrap() == page,
+        "docs/reference.md is out of date; rerun with INSTA_UPDATE=always"
+    );
 }
 
 fn list(items: impl IntoIterator<Item: ToString>) -> String {
@@ -86,14 +93,26 @@ fn aggregators(page: &mut String) -> std::fmt::Result {
             Weight::Forbidden => "none".to_owned(),
             Weight::Optional(weights) | Weight::Required(weights) => types(weights),
         };
-        writeln!(page, "| `{}` | {} | {weight} | {} |", aggregator.signature(), types(aggregator.values), aggregator.summary)?;
+        writeln!(
+            page,
+            "| `{}` | {} | {weight} | {} |",
+            aggregator.signature(),
+            types(aggregator.values),
+            aggregator.summary
+        )?;
     }
     Ok(())
 }
 
 fn builtins(page: &mut String) -> std::fmt::Result {
-    writeln!(page, "\n## Built-ins\n\n`K`, `V` and `T` stand for any one type, `A|B` for either, and `= x` for an argument that may be left out.")?;
-    writeln!(page, "The [language](language.md) page covers `def`, `visit` and `current`. `regex(int)` and `regex(float)` give a pattern for such numbers.")?;
+    writeln!(
+        page,
+        "\n## Built-ins\n\n`K`, `V` and `T` stand for any one type, `A|B` for either, and `= x` for an argument that may be left out."
+    )?;
+    writeln!(
+        page,
+        "The [language](language.md) page covers `def`, `visit` and `current`. `regex(int)` and `regex(float)` give a pattern for such numbers."
+    )?;
     let mut modules: BTreeMap<_, Vec<_>> = BTreeMap::new();
     BUILTINS.iter().for_each(|builtin| modules.entry(builtin.module.split("::").next()).or_default().push(builtin));
     for (module, builtins) in modules {
@@ -102,18 +121,29 @@ fn builtins(page: &mut String) -> std::fmt::Result {
         for overloads in builtins.chunk_by(|left, right| left.summary == right.summary) {
             let signatures: Vec<_> = overloads.iter().map(|builtin| format!("`{}`", builtin.signature)).collect();
             assert!(!overloads[0].summary.is_empty(), "{} has no documentation", signatures[0]);
-            writeln!(page, "| {} | {} |", signatures.join("<br>").replace('|', "\\|"), overloads[0].summary.replace('|', "\\|"))?;
+            writeln!(
+                page,
+                "| {} | {} |",
+                signatures.join("<br>").replace('|', "\\|"),
+                overloads[0].summary.replace('|', "\\|")
+            )?;
         }
     }
     Ok(())
 }
 
 fn schema(page: &mut String) -> std::fmt::Result {
-    writeln!(page, "\n## Schema\n\nA walk visits the children in the order given, and goes from a `ChangedFile` to its `ASTRoot`.\n")?;
+    writeln!(
+        page,
+        "\n## Schema\n\nA walk visits the children in the order given, and goes from a `ChangedFile` to its `ASTRoot`.\n"
+    )?;
     writeln!(page, "| Type | Children | Other fields |\n| --- | --- | --- |")?;
     for info in NodeType::ALL.iter().map(|ty| ty.info()) {
         let fields = |are_children: bool| {
-            let fields = info.fields.iter().filter(|it| it.ty != FieldType::Tree && (it.role.class() == Class::Child) == are_children);
+            let fields = info
+                .fields
+                .iter()
+                .filter(|it| it.ty != FieldType::Tree && (it.role.class() == Class::Child) == are_children);
             fields.map(|field| format!("`{}: {}`", field.name, Type::of_field(field))).collect::<Vec<_>>().join("<br>")
         };
         writeln!(page, "| **{}**<br>{} | {} | {} |", info.name, info.doc.trim(), fields(true), fields(false))?;

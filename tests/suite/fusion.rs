@@ -106,8 +106,10 @@ fn ingest_on_demand_gives_the_results_of_a_full_one() {
     sandbox.run(["ingest", fixture_repositories(), "--out", "full"]).succeeds();
     for group in ["fast", "medium", "slow"] {
         // A pattern that matches no file makes this a selection of its own, which starts from nothing.
-        let (programs, fresh) = (checkout("examples").join(group), format!("--exclude={}", sandbox.path(group).display()));
-        let run = |data: &[&str]| sandbox.run([&[programs.to_str().unwrap(), "--data"], data].concat()).succeeds().stdout;
+        let (programs, fresh) =
+            (checkout("examples").join(group), format!("--exclude={}", sandbox.path(group).display()));
+        let run =
+            |data: &[&str]| sandbox.run([&[programs.to_str().unwrap(), "--data"], data].concat()).succeeds().stdout;
         assert_eq!(run(&[fixture_repositories(), &fresh]), run(&["full"]), "{group}");
     }
 }
@@ -115,13 +117,15 @@ fn ingest_on_demand_gives_the_results_of_a_full_one() {
 #[test]
 fn the_snapshot_idiom_is_one_scan() {
     let explanation = explain(&Sandbox::new(), &[checkout("examples/paper").to_str().unwrap()]);
-    let scan = json!({"roots": "getsnapshot(repository, \"SOURCE_JAVA_JLS\")", "programs": ["classes", "fields", "this"]});
+    let scan =
+        json!({"roots": "getsnapshot(repository, \"SOURCE_JAVA_JLS\")", "programs": ["classes", "fields", "this"]});
     assert_eq!(explanation["jobs"][0]["scans"][1], scan);
 }
 
 #[test]
 fn compare_verifies_and_times_both_ways() {
-    let arguments = ["compare", "--json", "-e", COUNT, "-e", "t: output set of time; t << now();", "--data", &fixture()];
+    let arguments =
+        ["compare", "--json", "-e", COUNT, "-e", "t: output set of time; t << now();", "--data", &fixture()];
     let comparison: Value = serde_json::from_str(&Sandbox::new().run(arguments).succeeds().stdout).unwrap();
     assert_eq!((&comparison["equal"], comparison["programs"].as_array().unwrap().len()), (&json!(true), 2));
     assert!(comparison["fused"]["building"].is_f64() && comparison["speed_up"]["running"].is_f64());
@@ -130,8 +134,13 @@ fn compare_verifies_and_times_both_ways() {
 #[test]
 fn a_failure_names_its_line_project_and_file() {
     let sandbox = Sandbox::new();
-    sandbox.write("good.boa", COUNT).write("out/bad.txt", "an earlier result").write("out/typo.txt", "an earlier result");
-    sandbox.write("bad.boa", "visit(input, visitor {\n    before m: Method -> n := m.arguments[9];\n});").write("typo.boa", "n :=");
+    sandbox
+        .write("good.boa", COUNT)
+        .write("out/bad.txt", "an earlier result")
+        .write("out/typo.txt", "an earlier result");
+    sandbox
+        .write("bad.boa", "visit(input, visitor {\n    before m: Method -> n := m.arguments[9];\n});")
+        .write("typo.boa", "n :=");
     let outcome = sandbox.run([".", "--data", &fixture(), "--out", "out"]);
     outcome.fails(1, "bad.boa:2:30").says("in project harbour/almanac, in file src/").says("typo.boa:1:5");
     assert_eq!(sandbox.read("out/good.txt"), "n[] = 5\n");
@@ -140,7 +149,8 @@ fn a_failure_names_its_line_project_and_file() {
 
 #[test]
 fn a_program_that_reads_missing_metadata_is_told() {
-    let outcome = Sandbox::new().run(["-e", "n: output sum of int; n << input.stars;", "--data", fixture_repositories()]);
+    let outcome =
+        Sandbox::new().run(["-e", "n: output sum of int; n << input.stars;", "--data", fixture_repositories()]);
     outcome.succeeds().says("the data lacks `stars`");
 }
 
@@ -148,7 +158,13 @@ fn a_program_that_reads_missing_metadata_is_told() {
 fn only_building_needs_rustc() {
     let sandbox = Sandbox::new();
     let without_rustc = |arguments: &[&str]| {
-        Outcome::of(sandbox.command().args(arguments).env("RUSTC", sandbox.path("none")).env("BOA_FUSE_CACHE", sandbox.path("cache")))
+        Outcome::of(
+            sandbox
+                .command()
+                .args(arguments)
+                .env("RUSTC", sandbox.path("none"))
+                .env("BOA_FUSE_CACHE", sandbox.path("cache")),
+        )
     };
     without_rustc(&["check", "-e", COUNT]).succeeds();
     without_rustc(&["-e", COUNT]).fails(1, "Install Rust from https://rustup.rs");

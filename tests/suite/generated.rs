@@ -115,9 +115,12 @@ impl Generator {
     fn visitor(&mut self, depth: u32) -> String {
         let mut clauses = String::new();
         if self.rng.bool() {
-            clauses += "before r: CodeRepository -> { s := getsnapshot(r); foreach (i: int; def(s[i])) visit(s[i]); stop; }\n";
+            clauses +=
+                "before r: CodeRepository -> { s := getsnapshot(r); foreach (i: int; def(s[i])) visit(s[i]); stop; }\n";
         }
-        for (phase, ty) in ["before", "after"].into_iter().flat_map(|phase| [Expression, Statement, Method].map(|ty| (phase, ty))) {
+        for (phase, ty) in
+            ["before", "after"].into_iter().flat_map(|phase| [Expression, Statement, Method].map(|ty| (phase, ty)))
+        {
             if self.rng.u8(..5) < 2 {
                 clauses += &self.scoped(|it| {
                     let (node, guard) = (it.name(ty), it.expression(Bool, 2));
@@ -144,7 +147,9 @@ impl Generator {
                 format!("{quantifier} (i{depth}: int; {array}[i{depth}] < {limit}) {}", self.block(depth - 1))
             }
             (2, 1.., _) => format!("{{ f{depth} := function() {}; f{depth}(); f{depth}(); }}\n", self.block(depth - 1)),
-            (3, 1.., Some(method)) => format!("visit({method}, visitor {{ before Statement -> {} }});\n", self.block(0)),
+            (3, 1.., Some(method)) => {
+                format!("visit({method}, visitor {{ before Statement -> {} }});\n", self.block(0))
+            }
             _ => loop {
                 let pattern = self.rng.choice(STATEMENTS).unwrap();
                 if let Some(statement) = self.fill(pattern, depth) {
@@ -176,7 +181,8 @@ impl Generator {
     /// There is no text if the pattern needs a variable that is not in scope.
     fn fill(&mut self, pattern: &str, depth: u32) -> Option<String> {
         let (mut text, mut characters) = (String::new(), pattern.chars());
-        let typed = |letter| PLAIN.into_iter().chain([Expression, Statement, Method]).find(|ty| ty.grammar().0 == letter);
+        let typed =
+            |letter| PLAIN.into_iter().chain([Expression, Statement, Method]).find(|ty| ty.grammar().0 == letter);
         while let Some(character) = characters.next() {
             text += &match character {
                 '@' => self.expression(typed(characters.next()?)?, depth),

@@ -2,6 +2,7 @@
 
 mod answers;
 mod diagnostics;
+mod docs;
 mod fusion;
 mod generated;
 mod support;

@@ -33,7 +33,14 @@ pub fn fixture_repositories() -> &'static str {
             let staging = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
             for bundle in files(&checkout("tests/fixture/repos"), "bundle") {
                 let clone = staging.path().join(bundle.file_name().unwrap()).with_extension("git");
-                assert!(Command::new("git").args(["clone", "-q", "--mirror"]).args([bundle, clone]).status().unwrap().success());
+                assert!(
+                    Command::new("git")
+                        .args(["clone", "-q", "--mirror"])
+                        .args([bundle, clone])
+                        .status()
+                        .unwrap()
+                        .success()
+                );
             }
             // Another test process may have been quicker.
             let _ = fs::rename(staging.path(), &folder);

@@ -24,7 +24,7 @@ pub struct Builtin {
 /// What a call does besides computing its result from its arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trait {
-    /// Changes its first argument.
+    /// Changes one of its arguments.
     Mutates,
     /// Acts outside the program's outputs, so the program cannot be fused.
     Effect,
