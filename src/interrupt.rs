@@ -1,5 +1,6 @@
 //! Ctrl-C ends the process at once, and takes its scratch folders and child processes with it.
 
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -9,6 +10,8 @@ use rustix::process::{Pid, Signal, kill_process};
 
 /// The shell's exit status for a process that SIGINT ended.
 const INTERRUPTED: i32 = 130;
+
+pub const SCRATCH_PREFIX: &str = "boa-fuse-scratch-";
 
 struct Leftovers {
     folders: Vec<PathBuf>,
@@ -32,18 +35,25 @@ pub fn install() -> Result<(), ctrlc::Error> {
 }
 
 /// A temporary folder.
-pub struct Scratch(tempfile::TempDir);
+pub struct Scratch {
+    folder: tempfile::TempDir,
+    /// Tells it from one that a killed process left.
+    _lock: File,
+}
 
 impl Scratch {
     pub fn new(parent: &Path) -> io::Result<Scratch> {
         let mut leftovers = leftovers();
-        let folder = tempfile::Builder::new().prefix("tmp").tempdir_in(parent)?;
+        let folder = tempfile::Builder::new().prefix(SCRATCH_PREFIX).tempdir_in(parent)?;
+        let lock = File::open(folder.path())?;
+        // A file system without locks cannot be swept either.
+        _ = lock.lock_shared();
         leftovers.folders.push(folder.path().to_owned());
-        Ok(Scratch(folder))
+        Ok(Scratch { folder, _lock: lock })
     }
 
     pub fn path(&self) -> &Path {
-        self.0.path()
+        self.folder.path()
     }
 }
 

@@ -79,7 +79,7 @@ impl Explain {
 
 impl Explanation {
     fn new(driver: &Driver<'_>, programs: &[Compiled]) -> Result<Explanation> {
-        let options = Options { timings: Some(driver.cache.shelf("timings")?), ..driver.options.clone() };
+        let options = Options { timings: Some(driver.cache.timings()?), ..driver.options.clone() };
         let plan = programs[0]
             .entry
             .data

@@ -1,5 +1,7 @@
 //! The command line. Results go to standard output, and all else to standard error.
 
+mod ast;
+mod cache;
 mod check;
 mod compare;
 mod explain;
@@ -15,7 +17,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use boa_fuse_schedule::command::{Schedule, Simulate};
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{ArgAction, CommandFactory, Parser, Subcommand};
 
 use crate::console::Console;
 
@@ -24,6 +26,7 @@ Examples:
   boa-fuse a.boa b.boa --data ~/src/gson --out results/   Run two programs, fused, on a clone
   boa-fuse queries/ --data clones/ --out results/ --format csv
   boa-fuse -e 'n: output sum of int; n << 1;' --data clones/
+  boa-fuse queries/ --data clones/ --sample 5 --report report.html
   boa-fuse a.boa b.boa                                    Only check, fuse and build
 
 Exit status: 0 if all was done, 1 if a program or an input failed, 2 for wrong usage.";
@@ -31,15 +34,18 @@ Exit status: 0 if all was done, 1 if a program or an input failed, 2 for wrong u
 /// Runs Boa programs on your own git repositories, fused into one native job
 #[derive(Parser)]
 #[command(name = "boa-fuse", version, after_help = EXAMPLES, arg_required_else_help = true)]
-#[command(subcommand_negates_reqs = true, args_conflicts_with_subcommands = true)]
+#[command(subcommand_negates_reqs = true, args_conflicts_with_subcommands = true, disable_help_flag = true)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
     run: run::Run,
     /// Show only errors
-    #[arg(short, long, global = true)]
+    #[arg(short, long, global = true, help_heading = "General")]
     quiet: bool,
+    /// Print help; `boa-fuse help [COMMAND]` also explains the values of options
+    #[arg(short, long, global = true, help_heading = "General", action = ArgAction::HelpShort)]
+    help: Option<bool>,
 }
 
 #[derive(Subcommand)]
@@ -50,7 +56,11 @@ enum Command {
     Study(study::Study),
     Ingest(ingest::Ingest),
     Info(info::Info),
+    Ast(ast::Ast),
+    Cache(cache::Cache),
+    #[command(after_help = "Example:\n  boa-fuse a.boa --data clones/ --task-graph graph.json\n  boa-fuse schedule graph.json")]
     Schedule(Schedule),
+    #[command(after_help = "Example:\n  boa-fuse simulate --seed 1")]
     Simulate(Simulate),
     SparkTask(spark::SparkTask),
     /// Print a shell's completions
@@ -75,7 +85,7 @@ impl std::fmt::Display for Usage {
 impl std::error::Error for Usage {}
 
 pub fn main() -> ExitCode {
-    let Cli { command, run, quiet } = Cli::parse();
+    let Cli { command, run, quiet, .. } = Cli::parse();
     let console = Console::new(quiet);
     let result = crate::interrupt::install().map_err(Into::into).and_then(|()| match command {
         None => run.run(&console),
@@ -85,6 +95,8 @@ pub fn main() -> ExitCode {
         Some(Command::Study(study)) => study.run(&console),
         Some(Command::Ingest(ingest)) => ingest.run(&console),
         Some(Command::Info(info)) => info.run(&console),
+        Some(Command::Ast(ast)) => ast.run(),
+        Some(Command::Cache(cache)) => cache.run(&console),
         Some(Command::Schedule(schedule)) => schedule.run(),
         Some(Command::Simulate(simulate)) => simulate.run(),
         Some(Command::SparkTask(task)) => task.run(),

@@ -16,7 +16,7 @@ use clap::Args;
 use super::Usage;
 use crate::cache::Cache;
 use crate::console::Console;
-use crate::driver::{self, Data, Driver, Entry};
+use crate::driver::{self, Choice, Data, Driver, Entry, Sample};
 use crate::fuse::{Rule, Rules};
 use crate::source::Source;
 
@@ -84,13 +84,19 @@ fn named_number(text: &str) -> Result<(String, f64), String> {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Running")]
 pub struct Running {
+    /// Run only on the projects whose name or id matches (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    pub project: Vec<String>,
+    /// Run only on this many projects, picked by --seed
+    #[arg(long, value_name = "N")]
+    pub sample: Option<NonZero<usize>>,
     /// The number of workers [default: the cores available]
     #[arg(long, value_name = "N")]
     pub workers: Option<NonZero<u16>>,
     /// What orders the tasks
     #[arg(long, value_name = "NAME", value_enum, default_value_t)]
     pub scheduler: Algorithm,
-    /// The seed of random numbers
+    /// The seed of random numbers and of --sample
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
     /// What now() gives, such as 2024-05-01T12:00:00Z [default: the start of the run]
@@ -138,6 +144,7 @@ impl Running {
             share_scans: rules.has(Rule::ShareScans),
             skip_quiet_subtrees: rules.has(Rule::SkipQuietSubtrees),
         };
+        let choice = Choice::new(&self.project, self.sample.map(|size| Sample { size, seed: self.seed }));
         let defaults = Options::default();
         let options = Options {
             settings,
@@ -146,10 +153,11 @@ impl Running {
             max_emitted_bytes: self.max_emitted.0,
             scheduler: self.scheduler,
             skip_failed_projects: self.skip_failed_projects,
+            projects: choice.clone().map(Choice::filter),
             ..defaults
         };
         let job_cache = self.job_cache.as_deref().map(Cache::at).transpose()?;
-        Ok(Driver { console, cache: Cache::locate()?, job_cache, rules, options })
+        Ok(Driver { console, cache: Cache::locate()?, job_cache, rules, options, choice })
     }
 }
 
@@ -157,7 +165,7 @@ impl Running {
 pub fn plain_driver(console: &Console, workers: Option<NonZero<u16>>) -> Result<Driver<'_>> {
     let mut options = Options::default();
     options.workers = workers.map_or(options.workers, |workers| workers.get().into());
-    Ok(Driver { console, cache: Cache::locate()?, job_cache: None, rules: Rules::default(), options })
+    Ok(Driver { console, cache: Cache::locate()?, job_cache: None, rules: Rules::default(), options, choice: None })
 }
 
 /// The options that make another process run its programs as this driver would.
@@ -174,6 +182,10 @@ pub fn arguments_of(driver: &Driver<'_>) -> Vec<String> {
         format!("--max-steps={}", settings.max_steps),
         format!("--max-depth={}", settings.max_depth),
     ];
+    if let Some(Choice { globs, sample }) = &driver.choice {
+        arguments.extend(globs.iter().map(|glob| format!("--project={glob}")));
+        arguments.extend(sample.map(|sample| format!("--sample={}", sample.size)));
+    }
     arguments.extend(skip_failed_projects.then(|| "--skip-failed-projects".to_owned()));
     arguments.extend(
         Rule::all().iter().filter(|rule| !driver.rules.has(**rule)).map(|rule| format!("--no-rule={}", rule.name())),

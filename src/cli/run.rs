@@ -53,6 +53,9 @@ impl Run {
         if cluster.is_some() && self.trace.is_some() {
             bail!(Usage("--trace is for local runs; Spark's own web page shows its tasks".to_owned()));
         }
+        if cluster.is_some() && self.report.is_some() {
+            bail!(Usage("--report is for local runs".to_owned()));
+        }
         driver.options.destination = self.out.clone().map_or(Destination::StandardOutput, Destination::Folder);
         driver.options.format = self.format;
         if let Some(path) = &self.report {

@@ -43,6 +43,15 @@ impl Data {
         Path::new(&self.to_string()).file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
+    /// A short name that holds neither a whole path nor the credentials in a URL.
+    pub fn label(&self) -> String {
+        match &self.sources[..] {
+            [Source::Url(_)] => self.name().rsplit('@').next().unwrap_or_default().to_owned(),
+            [Source::Path(_)] => self.name(),
+            sources => format!("{} sources", sources.len()),
+        }
+    }
+
     /// The folder of a dataset, ours or Boa's, if that is what was given.
     fn dataset(&self) -> Result<Option<&Path>> {
         let mut folders =
@@ -76,6 +85,12 @@ impl fmt::Display for Data {
 impl Driver<'_> {
     /// Opens the data, converting into the cache what is new in it, as deeply as it is needed.
     pub fn open(&self, data: &Data, needs: Needs) -> Result<Dataset> {
+        let dataset = self.open_or_convert(data, needs)?;
+        self.choice.iter().try_for_each(|choice| choice.check(&dataset, data))?;
+        Ok(dataset)
+    }
+
+    fn open_or_convert(&self, data: &Data, needs: Needs) -> Result<Dataset> {
         if let Some(folder) = data.dataset()?.filter(|folder| is_dataset(folder)) {
             return Dataset::open(folder);
         }
@@ -90,7 +105,10 @@ impl Driver<'_> {
     /// Where the cache keeps its copy of the data.
     pub(super) fn converted(&self, data: &Data) -> Result<PathBuf> {
         // Another version may read the same sources differently.
-        self.cache.entry("datasets", &Key::default().with(env!("BOA_FUSE_READERS")).with(format!("{data:?}")))
+        let key = Key::default().with(env!("BOA_FUSE_READERS")).with(format!("{data:?}"));
+        // Of repositories, only the chosen ones are read.
+        let choice = if data.dataset()?.is_none() { self.choice.as_ref() } else { None };
+        self.cache.entry("datasets", &key.with(format!("{choice:?}")))
     }
 
     /// Brings the dataset in `out` up to date, and gives a line that sums it up.
@@ -120,7 +138,17 @@ impl Driver<'_> {
         });
         let (selection, clones) = (data.selection.clone(), self.cache.shelf("clones")?);
         let options = boa_fuse_ingest::Options { selection, needs, workers, clones, pins, progress };
-        let mut summary = boa_fuse_ingest::ingest(&data.sources, out, &options)?;
+        let mut listing = boa_fuse_ingest::list(&data.sources, &data.selection)?;
+        self.choice.iter().try_for_each(|choice| choice.narrow(&mut listing, data))?;
+        for source in &data.sources {
+            if let Source::Url(url) = source {
+                self.cache.named_entry("clones", &boa_fuse_ingest::clone_name(url))?;
+            }
+        }
+        let mut summary = boa_fuse_ingest::ingest_listed(listing, out, &options)?;
+        if summary.commits_read + summary.files_parsed > 0 {
+            self.cache.note_growth();
+        }
         summary.failures.drain(..).for_each(|failure| self.console.error(failure));
         summary.gaps.drain(..).for_each(|gap| self.console.warning(gap));
         summary.notes.drain(..).for_each(|note| self.console.warning(note));

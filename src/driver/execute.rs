@@ -106,7 +106,7 @@ impl Driver<'_> {
     ) -> Result<Outcome> {
         let options = Options {
             scratch: self.cache.shelf("scratch")?,
-            timings: Some(self.cache.shelf("timings")?),
+            timings: Some(self.cache.timings()?),
             ..self.options.clone()
         };
         let plan = boa_fuse_engine::plan(groups, &options)?;

@@ -1,5 +1,6 @@
 //! Takes named programs through the whole pipeline, telling the [`Console`] of each problem and going on with the rest.
 
+mod choice;
 mod data;
 mod entries;
 mod execute;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use boa_fuse_engine::{Options, Shape};
 use boa_fuse_job::schema::NodeType;
+pub use choice::{Choice, Sample};
 pub use data::Data;
 pub use entries::{discover, program_files, read_source};
 pub use execute::{Bound, Outcome, by_input, fusion_groups};
@@ -35,6 +37,8 @@ pub struct Driver<'a> {
     pub job_cache: Option<Cache>,
     pub rules: Rules,
     pub options: Options,
+    /// The projects to run on, if not all. `options` has its filter.
+    pub choice: Option<Choice>,
 }
 
 /// A program as the user named it.

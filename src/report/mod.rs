@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 pub use table::{Column, SAMPLE_ROWS, Table};
 
 use crate::diagnostic::Severity;
-use crate::driver::{self, Compiled, Entry, Outcome};
+use crate::driver::{self, Compiled, Data, Entry, Outcome};
 use crate::fuse::Rules;
 
 /// How every page starts.
@@ -144,11 +144,7 @@ impl Program {
     fn of(entry: &Entry) -> Program {
         Program {
             name: entry.name.clone(),
-            // A page gets passed around, so it holds neither a whole path nor the credentials in a URL.
-            data: entry.data.as_ref().map(|data| match data.sources.len() {
-                1 => data.name().rsplit('@').next().unwrap_or_default().to_owned(),
-                sources => format!("{sources} sources"),
-            }),
+            data: entry.data.as_ref().map(Data::label),
             text: entry.source.text.clone(),
             ..Program::default()
         }
