@@ -4,9 +4,9 @@ use boa_fuse_engine::{AGGREGATORS, Aggregator, Column, Scalar, Weight};
 
 use super::convert::fit;
 use super::scope::Meaning;
-use super::{Checker, count};
+use super::{Checker, builtins, count, poison};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Expr, Op, Output, Statement, Type};
+use crate::ir::{Expr, Op, Output, Quantified, Quantifier, Statement, Type};
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind, Name};
 
@@ -24,7 +24,8 @@ impl<'a> Checker<'a> {
     pub(super) fn output(&mut self, name: Name<'a>, written: &ast::Output<'a>, span: Span) {
         let arguments = written.arguments.iter().map(|argument| self.number(argument)).collect::<Vec<_>>();
         let (index_types, indices) = written.indices.iter().map(|index| self.column(index)).unzip();
-        let (value_type, value) = self.column(&written.value);
+        let (value_type, mut value) = self.column(&written.value);
+        value.ty = value_type.array_item().map_or(value.ty, scalar);
         let (mut weight_type, mut weight) = written.weight.as_ref().map(|weight| self.column(weight)).unzip();
         let aggregator = Aggregator::named(written.aggregator.text);
         let is_ranked = aggregator.is_some_and(|aggregator| matches!(aggregator.weight, Weight::Required(_)));
@@ -78,17 +79,11 @@ impl<'a> Checker<'a> {
 
     fn column(&mut self, component: &ast::Component<'a>) -> (Type, Column) {
         let ty = self.ty(&component.ty);
-        let scalar = match ty {
-            Type::Int => Scalar::Int,
-            Type::Float => Scalar::Float,
-            Type::Bool => Scalar::Bool,
-            Type::Time => Scalar::Time,
-            _ => Scalar::Text,
-        };
         if ty.contains(&mut |ty| ty.is_closure() || matches!(ty, Type::Opaque(_))) {
             self.report(Diagnostic::error(component.ty.span, format!("`{ty}` cannot be written to an output")));
         }
-        (ty, Column { name: component.name.map(|name| name.text.to_owned()), ty: scalar })
+        let column = Column { name: component.name.map(|name| name.text.to_owned()), ty: scalar(&ty) };
+        (ty, column)
     }
 
     pub(super) fn emit(
@@ -117,7 +112,48 @@ impl<'a> Checker<'a> {
             (None, None) => {}
         }
         let types = shape.indices.iter().chain([&shape.value]).chain(&shape.weight);
-        Some(Statement::Emit(id, data.into_iter().zip(types).map(|(datum, ty)| self.datum(datum, ty)).collect()))
+        let data: Vec<_> = data.into_iter().zip(types).map(|(datum, ty)| self.convert(datum, ty)).collect();
+        Some(match shape.value.array_item() {
+            Some(item) => self.emit_items(id, data, item),
+            None => self.emit_texts(id, data),
+        })
+    }
+
+    /// As in Boa, each item of an array is a value of its own.
+    fn emit_items(&mut self, id: usize, mut data: Vec<Expr>, item: &Type) -> Statement {
+        let mut block: Vec<_> = data.iter_mut().map(|datum| self.evaluate_once(datum)).collect();
+        let value = &mut data[self.outputs[id].indices.len()];
+        let (array, span) = (value.clone(), value.span);
+        let index = self.temporary("position", Type::Int, span);
+        *value = Expr::new(
+            Op::Item,
+            vec![array.clone(), Expr::leaf(Op::Variable(index), Type::Int, span)],
+            item.clone(),
+            span,
+        );
+        block.push(Statement::Quantified(Quantified {
+            quantifier: Quantifier::Foreach,
+            index,
+            ranges: vec![array],
+            bind: Vec::new(),
+            condition: Expr::leaf(Op::Bool(true), Type::Bool, span),
+            body: vec![self.emit_texts(id, data)],
+        }));
+        Statement::Block(block)
+    }
+
+    /// Nodes, tuples and containers travel as their text.
+    fn emit_texts(&self, id: usize, data: Vec<Expr>) -> Statement {
+        let text = |datum: Expr| {
+            self.cast(datum, &Type::String).unwrap_or_else(|tuple| {
+                let (span, pattern) = (tuple.span, Expr::leaf(Op::String("%s".to_owned()), Type::String, tuple.span));
+                builtins::resolve("format", &mut vec![pattern, tuple], span).unwrap_or(poison(span))
+            })
+        };
+        Statement::Emit(
+            id,
+            data.into_iter().map(|datum| if datum.ty.is_scalar() { datum } else { text(datum) }).collect(),
+        )
     }
 
     fn emitted_to(&mut self, root: &ast::Expr<'a>) -> Option<usize> {
@@ -134,16 +170,15 @@ impl<'a> Checker<'a> {
         self.report(error);
         None
     }
+}
 
-    /// Nodes and containers travel as their text.
-    fn datum(&mut self, datum: Expr, ty: &Type) -> Expr {
-        let datum = self.convert(datum, ty);
-        if datum.ty.is_scalar() || datum.ty.has_error() {
-            return datum;
-        }
-        self.cast(datum, &Type::String).unwrap_or_else(|datum| {
-            self.fail(Diagnostic::error(datum.span, format!("`{ty}` cannot be written to an output")))
-        })
+fn scalar(ty: &Type) -> Scalar {
+    match ty {
+        Type::Int => Scalar::Int,
+        Type::Float => Scalar::Float,
+        Type::Bool => Scalar::Bool,
+        Type::Time => Scalar::Time,
+        _ => Scalar::Text,
     }
 }
 

@@ -90,6 +90,13 @@ impl<'a> Checker<'a> {
         })
     }
 
+    /// Moves an expression into a new variable, and gives the declaration.
+    pub(super) fn evaluate_once(&mut self, expr: &mut Expr) -> Statement {
+        let id = self.temporary("part", expr.ty.clone(), expr.span);
+        let read = Expr::leaf(Op::Variable(id), expr.ty.clone(), expr.span);
+        Statement::Declare(id, std::mem::replace(expr, read))
+    }
+
     fn role(&self) -> Option<Role> {
         self.frames.last().map(|frame| frame.role.clone())
     }
@@ -169,11 +176,9 @@ impl<'a> Checker<'a> {
         let mut block = Vec::new();
         if let Some(operator) = operator {
             // The target is both read and written, and its parts must be evaluated once.
-            for part in target.operands.iter_mut().filter(|part| !matches!(part.op, Op::Int(_) | Op::String(_))) {
-                let id = self.temporary("part", part.ty.clone(), part.span);
-                let read = Expr::leaf(Op::Variable(id), part.ty.clone(), part.span);
-                block.push(Statement::Declare(id, std::mem::replace(part, read)));
-            }
+            block.extend(
+                target.operands.iter_mut().filter(|part| !part.is_literal()).map(|part| self.evaluate_once(part)),
+            );
             value = self.binary(operator, target.span.to(value.span), target.clone(), value);
             // As in Java, `n *= 1.5` keeps the variable's type.
             if value.ty.is_number() && target.ty.is_number() {

@@ -27,7 +27,9 @@ impl Generator<'_> {
                 self.attempt(more, quote!(#target.append(#text)))
             }
             Statement::Emit(output, data) => {
-                let (output, data) = (number(*output), data.iter().map(|datum| self.datum(datum)));
+                let indices = self.program.outputs[*output].declaration.indices.len();
+                let (output, data) =
+                    (number(*output), data.iter().enumerate().map(|(at, datum)| self.datum(datum, at < indices)));
                 quote!(p.emit(#output, &[#(#data),*]);)
             }
             Statement::Evaluate(expr) => {
@@ -109,9 +111,14 @@ impl Generator<'_> {
         }
     }
 
-    fn datum(&mut self, datum: &Expr) -> TokenStream {
+    /// Boa joins the indices of an emit as it joins strings, so one that is undefined is no fault.
+    fn datum(&mut self, datum: &Expr, is_index: bool) -> TokenStream {
         let held = Held::of(&datum.ty);
-        let value = if held == Held::Str { self.text(datum) } else { self.plain(datum) };
+        let value = match held {
+            Held::Str if is_index => self.joined(datum),
+            Held::Str => self.text(datum),
+            _ => self.plain(datum),
+        };
         match held {
             Held::Str => quote!(Datum::text(#value)),
             Held::Float => quote!(Datum::float(#value)),

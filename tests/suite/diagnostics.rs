@@ -113,7 +113,6 @@ fn outputs() {
         o: output sum of string; p: output top of int; q: output top(len("a")) of int;
         o: output sum of int = 1; o = 2;
         o: output collection of visitor;
-        o: output collection of {int, bool}; o << {1, true};
         o: output sum[string] of int; o << 1; o["a"] << 1 weight 2;
         o: output graphviz[string] of string weight int; o["a"] << "b";
         total: output sum of int; n := 1; totl << 1; n << 1; input.name << 1;

@@ -77,7 +77,11 @@ impl<'a> Forest<'a> {
     /// The roles and targets of a node's edges.
     #[inline]
     pub fn edges(&self, index: u32) -> (&'a [u8], &'a [u32]) {
-        let range = self.starts[index as usize] as usize..self.starts[index as usize + 1] as usize;
-        (&self.roles[range.clone()], &self.targets[range])
+        (&self.roles[self.span(index)], &self.targets[self.span(index)])
+    }
+
+    #[inline]
+    fn span(&self, index: u32) -> std::ops::Range<usize> {
+        self.starts[index as usize] as usize..self.starts[index as usize + 1] as usize
     }
 }

@@ -83,22 +83,40 @@ impl<'a> Node<'a> {
 
     /// The raw targets of one field.
     pub fn targets(self, role: Role) -> &'a [u32] {
-        let (roles, targets) = self.forest.edges(self.index);
-        let before = |limit: u8| match roles.len() {
-            ..=8 => roles.iter().take_while(|other| **other < limit).count(),
-            _ => roles.partition_point(|other| *other < limit),
+        let (edges, Forest { roles, targets, .. }) = (self.forest.span(self.index), self.forest);
+        let (start, end) = match self.marks(role) {
+            Some(0) => return &[],
+            Some(marks) => (marks.trailing_zeros() as usize / 8, 8 - marks.leading_zeros() as usize / 8),
+            None => (first(&roles[edges.clone()], role.0), first(&roles[edges.clone()], role.0 + 1)),
         };
-        &targets[before(role.0)..before(role.0 + 1)]
+        &targets[edges.start + start..edges.start + end]
+    }
+
+    /// The raw target at a position in a field.
+    #[inline]
+    pub(crate) fn target_at(self, role: Role, position: usize) -> Option<u32> {
+        let (roles, targets) = self.forest.edges(self.index);
+        let start = self.marks(role).map_or_else(|| first(roles, role.0), |marks| marks.trailing_zeros() as usize / 8);
+        let edge = start.checked_add(position)?;
+        (*roles.get(edge)? == role.0).then(|| targets[edge])
     }
 
     /// The raw target of a field that holds one value.
     #[inline]
     fn target(self, role: Role) -> Option<u32> {
-        let (roles, targets) = self.forest.edges(self.index);
-        match roles.len() {
-            ..=16 => roles.iter().position(|other| *other == role.0).map(|position| targets[position]),
-            _ => roles.binary_search(&role.0).ok().map(|position| targets[position]),
-        }
+        self.target_at(role, 0)
+    }
+
+    /// Most nodes have at most eight edges, whose roles are compared at once and without a branch to mispredict.
+    /// Byte `n` of the result has its top bit set if edge `n` has the role.
+    #[inline]
+    fn marks(self, role: Role) -> Option<u64> {
+        const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
+        let edges = self.forest.span(self.index);
+        let word = self.forest.roles.get(edges.start..)?.first_chunk().filter(|_| edges.len() <= 8)?;
+        let differences = u64::from_le_bytes(*word) ^ u64::from_le_bytes([role.0; 8]);
+        let equal = !(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS);
+        Some(equal & !u64::MAX.unbounded_shl(8 * edges.len() as u32))
     }
 
     pub fn has(self, role: Role) -> bool {
@@ -196,6 +214,12 @@ impl<'a> Node<'a> {
     fn content(self) -> impl Iterator<Item = (Role, Target<'a>)> {
         self.edges().filter(|(role, _)| role.class() != Class::Tree)
     }
+}
+
+/// The position of the first role that is not below the given one. A node's longest list is mostly its first.
+#[inline]
+fn first(roles: &[u8], role: u8) -> usize {
+    if roles.first().is_none_or(|other| *other >= role) { 0 } else { roles.partition_point(|other| *other < role) }
 }
 
 impl PartialEq for Node<'_> {

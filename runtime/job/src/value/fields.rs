@@ -1,6 +1,6 @@
 //! The fields of nodes, as programs index them and turn them into values.
 
-use super::{Node, Str, Value, position};
+use super::{Node, Str, Value, outside};
 use crate::forest::Target;
 use crate::schema::{FieldType, NodeType, Role};
 use crate::{Fault, Result};
@@ -12,23 +12,30 @@ impl Node {
     }
 
     pub fn node_at(self, role: Role, index: i64) -> Result<Node> {
-        let targets = self.targets(role);
-        Ok(self.forest.node(targets[position(index, targets.len())?]))
+        Ok(self.forest.node(self.required_item(role, index)?))
     }
 
     pub fn value_at(self, role: Role, index: i64) -> Result<Value> {
-        let targets = self.targets(role);
-        Ok(self.value(role, targets[position(index, targets.len())?]))
+        Ok(self.value(role, self.required_item(role, index)?))
     }
 
     pub fn has_at(self, role: Role, index: i64) -> bool {
-        (0..self.count(role)).contains(&index)
+        self.item(role, index).is_some()
     }
 
     /// For `def`: a node in a field, undefined if it is not there.
     pub fn try_node(self, role: Role, index: i64) -> Node {
-        let target = usize::try_from(index).ok().and_then(|index| self.targets(role).get(index));
-        target.map_or(Node::undefined(), |target| self.forest.node(*target))
+        self.item(role, index).map_or(Node::undefined(), |target| self.forest.node(target))
+    }
+
+    #[inline]
+    fn item(self, role: Role, index: i64) -> Option<u32> {
+        self.target_at(role, usize::try_from(index).ok()?)
+    }
+
+    #[inline]
+    fn required_item(self, role: Role, index: i64) -> Result<u32> {
+        self.item(role, index).ok_or_else(|| outside(index, self.targets(role).len()))
     }
 
     /// A new array of a field's values.

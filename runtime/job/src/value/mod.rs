@@ -18,7 +18,7 @@ pub use map::{Map, Set};
 pub use text::Str;
 
 pub use crate::schema::Kind;
-use crate::{Fault, Result, fail, hash};
+use crate::{Fault, Result, hash};
 
 /// A node as programs hold it. Its forest outlives the project that is being mapped, and no value does.
 pub type Node = crate::forest::Node<'static>;
@@ -206,8 +206,10 @@ fn canonical(number: f64) -> u64 {
 /// The position that a program's index means among `len` items.
 #[inline]
 pub fn position(index: i64, len: usize) -> Result<usize> {
-    match usize::try_from(index) {
-        Ok(position) if position < len => Ok(position),
-        _ => fail!("index {index} is outside an array of length {len}"),
-    }
+    usize::try_from(index).ok().filter(|position| *position < len).ok_or_else(|| outside(index, len))
+}
+
+#[cold]
+fn outside(index: i64, len: usize) -> Fault {
+    Fault::new(format!("index {index} is outside an array of length {len}"))
 }

@@ -155,8 +155,14 @@ pub fn isfixingrevision(revision: Node) -> bool {
 pub fn speaks_of_fix(log: &str) -> bool {
     const WORDS: [&str; 11] =
         ["fix", "fixs", "fixes", "fixing", "fixed", "error", "errors", "bug", "bugs", "issue", "issues"];
-    let mut words = log.split(|character: char| !character.is_alphanumeric() && character != '_');
-    words.any(|word| WORDS.iter().any(|known| word.eq_ignore_ascii_case(known)))
+    let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
+    // Few places begin like one of the words, and only those are looked at.
+    let begins = |(_, [a, b]): &(usize, &[u8; 2])| matches!(&[a | 0x20, b | 0x20], b"fi" | b"er" | b"bu" | b"is");
+    log.as_bytes().array_windows().enumerate().filter(begins).any(|(start, _)| {
+        let mut words = log[start..].split(|character| !is_in_word(character));
+        let is_known = |word: &str| WORDS.iter().any(|known| word.eq_ignore_ascii_case(known));
+        !log[..start].ends_with(is_in_word) && words.next().is_some_and(is_known)
+    })
 }
 
 /// What has been worked out about one repository, for all programs.
