@@ -70,7 +70,8 @@ impl Cluster {
         let home = std::env::var_os("SPARK_HOME").filter(|home| !home.is_empty());
         let program = home.map_or("spark-submit".into(), |home| Path::new(&home).join("bin/spark-submit"));
         let mut command = Command::new(&program);
-        command.arg("--name").arg(format!("boa-fuse: {}", application.name)).args(&self.options);
+        command.arg("--name").arg(format!("boa-fuse: {}", application.name));
+        command.args(["--conf", "spark.log.level=WARN"]).args(&self.options);
         command.args(self.master.iter().flat_map(|master| ["--master", master]));
         // The driver reads and writes files of this machine.
         command.args(["--deploy-mode", "client"]).arg(script);
@@ -84,7 +85,11 @@ impl Cluster {
         log.map_or(Ok(()), |mut log| log.write_all(&printed)).context("cannot write Spark's log")?;
         match fs::read_to_string(folder.path().join("failure")) {
             Ok(failure) => bail!(failure),
-            Err(_) if output.status.success() => Ok(Parts(exchange)),
+            Err(_) if output.status.success() => {
+                let parts = Parts(exchange);
+                (0..application.partitions).try_for_each(|partition| parts.open(partition).map(drop))?;
+                Ok(parts)
+            }
             Err(_) => Err(explain(&String::from_utf8_lossy(&printed), &output)),
         }
     }
