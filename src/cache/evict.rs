@@ -37,13 +37,13 @@ impl Cache {
 
     /// Removes all that no process uses, and gives the entries that went.
     pub fn clear(&self) -> Result<Vec<Entry>> {
+        self.sweep()?;
         let mut removed = Vec::new();
         for entry in self.entries() {
             if self.evict(&entry)? {
                 removed.push(entry);
             }
         }
-        self.sweep()?;
         Ok(removed)
     }
 
@@ -54,6 +54,7 @@ impl Cache {
             return Ok(());
         }
         File::create(&pruned)?.set_modified(SystemTime::now())?;
+        self.sweep()?;
         let entries = self.entries();
         let mut total: u64 = entries.iter().map(|entry| entry.bytes).sum();
         for entry in entries.iter().filter(|entry| !entry.last_use.elapsed().is_ok_and(|since| since < RECENTLY)) {
@@ -61,7 +62,7 @@ impl Cache {
                 total -= entry.bytes;
             }
         }
-        self.sweep()
+        Ok(())
     }
 
     /// Also ends a lease whose entry was only looked for, and never made.
@@ -82,13 +83,15 @@ impl Cache {
     fn evict(&self, entry: &Entry) -> Result<bool> {
         let idle = Idle::take(&entry.lease).filter(|idle| idle.last_use().is_ok_and(|time| time == entry.last_use));
         let Some(idle) = idle else { return Ok(false) };
-        // It leaves in one step, so that nobody ever finds half of it.
-        let bin = self.scratch()?;
-        let moved = fs::rename(&entry.folder, bin.path().join("evicted"));
-        moved.with_context(|| format!("cannot remove {}", entry.folder.display()))?;
+        // It leaves in one step, so that nobody ever finds half of it. A sweep finishes what we cannot.
+        let name =
+            format!("{SCRATCH_PREFIX}{}-{}", entry.shelf, entry.folder.file_name().unwrap_or_default().display());
+        let evicted = self.shelf(SCRATCH)?.join(name);
+        fs::rename(&entry.folder, &evicted).with_context(|| format!("cannot remove {}", entry.folder.display()))?;
         // A clone has a lock file beside it.
         _ = fs::remove_file(entry.folder.with_extension("lock"));
         idle.end()?;
+        _ = fs::remove_dir_all(evicted);
         Ok(true)
     }
 

@@ -12,6 +12,7 @@ mod run;
 mod spark;
 mod study;
 
+use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
@@ -58,7 +59,9 @@ enum Command {
     Info(info::Info),
     Ast(ast::Ast),
     Cache(cache::Cache),
-    #[command(after_help = "Example:\n  boa-fuse a.boa --data clones/ --task-graph graph.json\n  boa-fuse schedule graph.json")]
+    #[command(
+        after_help = "Example:\n  boa-fuse a.boa --data clones/ --task-graph graph.json\n  boa-fuse schedule graph.json"
+    )]
     Schedule(Schedule),
     #[command(after_help = "Example:\n  boa-fuse simulate --seed 1")]
     Simulate(Simulate),
@@ -85,7 +88,7 @@ impl std::fmt::Display for Usage {
 impl std::error::Error for Usage {}
 
 pub fn main() -> ExitCode {
-    let Cli { command, run, quiet, .. } = Cli::parse();
+    let Cli { command, run, quiet, .. } = Cli::parse_from(arguments());
     let console = Console::new(quiet);
     let result = crate::interrupt::install().map_err(Into::into).and_then(|()| match command {
         None => run.run(&console),
@@ -113,6 +116,18 @@ pub fn main() -> ExitCode {
     };
     let error = result.err().filter(|error| !is_closed_pipe(error)).inspect(|error| console.error(error));
     ExitCode::from(if error.is_some_and(|error| error.is::<Usage>()) { 2 } else { u8::from(console.take_failure()) })
+}
+
+/// A command must be the first word, or it is taken for a program, so `--quiet` is moved behind it.
+fn arguments() -> Vec<OsString> {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    if let [_, flag, word, ..] = &words[..]
+        && (flag == "-q" || flag == "--quiet")
+        && word.to_str().is_some_and(Command::has_subcommand)
+    {
+        words.swap(1, 2);
+    }
+    words
 }
 
 /// Writes a result and a line end. Unlike `println!`, it does not panic on a closed pipe.

@@ -43,10 +43,8 @@ impl Run {
         let (entries, mut driver) = (self.programs.entries(console)?, self.running.driver(console)?);
         let has_data = entries.iter().all(|entry| entry.data.is_some());
         if !has_data && (self.out.is_some() || self.report.is_some()) {
-            bail!(Usage(format!(
-                "{} needs --data, since nothing runs without it",
-                if self.out.is_some() { "--out" } else { "--report" }
-            )));
+            let option = if self.out.is_some() { "--out" } else { "--report" };
+            bail!(Usage(format!("{option} needs --data, since nothing runs without it")));
         }
         protect_inputs(&entries, [&self.trace, &self.task_graph, &self.placement.spark_log].into_iter().flatten())?;
         let cluster = self.placement.cluster()?;
@@ -72,7 +70,11 @@ impl Run {
         if !has_data {
             return build(&driver, &programs);
         }
-        let outcome = cluster.map_or_else(|| driver.run(&programs), |cluster| cluster.run(&driver, &programs))?;
+        let outcome = cluster.map_or_else(|| driver.run(&programs), |cluster| cluster.run(&driver, &programs));
+        if let (Err(_), Some(path)) = (&outcome, &self.report) {
+            console.warning(format_args!("the run did not finish, so {} was not written", path.display()));
+        }
+        let outcome = outcome?;
         report(Some(&outcome))?;
         if let Some(path) = &self.trace {
             write(path, serde_json::to_string(&outcome.report.trace())?)?;

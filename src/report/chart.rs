@@ -67,7 +67,9 @@ impl Chart {
         });
         let mut rows = rows.collect::<Option<Vec<_>>>()?;
         let names: Vec<_> = labels.iter().map(|column| column.name.as_str()).collect();
-        let caption = format!("{} by {}", measure.name, names.join(" and "));
+        let is_unnamed = table.output.value.name.is_none() && measure.name == "value";
+        let caption =
+            format!("{} by {}", if is_unnamed { &table.output.name } else { &measure.name }, names.join(" and "));
         let bars = |rows: &[Row<'_>], joint: &str, which: &str| {
             let caption = match table.total_rows {
                 all if all > MOST_BARS as u64 => format!("{caption}: the {which} {MOST_BARS} of {all}"),
@@ -77,7 +79,8 @@ impl Chart {
             Some(Chart::bars(caption, bars.collect()))
         };
         match (table.output.aggregator.as_str(), table.output.indices.len()) {
-            ("top" | "bottom" | "maximum" | "minimum" | "quantile", 0) => bars(&rows, ", ", "first"),
+            ("top" | "bottom" | "maximum" | "minimum", indices) if indices < labels.len() => bars(&rows, ", ", "first"),
+            ("quantile", 0) => bars(&rows, ", ", "first"),
             ("histogram", 0) => bars(&rows, " to ", "first"),
             (_, indices) if indices == labels.len() && !table.is_cut() && are_distinct(&rows) => {
                 let over_time = |column: usize| lines(&rows, column, labels[column].ty, &caption);

@@ -15,7 +15,7 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use boa_fuse_engine::{Failure, ProgramReport, Slot, Staged};
+use boa_fuse_engine::{Failure, ProgramReport, Slot, Staged, TaskKind};
 pub use comparison::{Alone, Comparison, SpeedUp, Times};
 use serde::{Deserialize, Serialize};
 pub use table::{Column, SAMPLE_ROWS, Table};
@@ -69,6 +69,7 @@ pub struct Job {
 pub struct Task {
     /// A position in the jobs.
     pub job: usize,
+    pub is_map: bool,
     pub label: String,
     pub planned: Option<Slot>,
     pub actual: Slot,
@@ -97,7 +98,13 @@ impl Report {
             programs: entries.iter().map(program).collect(),
             jobs: jobs.collect(),
             tasks: tasks
-                .map(|it| Task { job: it.job, label: it.label.clone(), planned: it.planned, actual: it.actual })
+                .map(|it| Task {
+                    job: it.job,
+                    is_map: it.kind == TaskKind::Map,
+                    label: it.label.clone(),
+                    planned: it.planned,
+                    actual: it.actual,
+                })
                 .collect(),
             seconds: outcome.map_or(0.0, |outcome| outcome.report.seconds),
             comparison: None,

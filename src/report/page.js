@@ -14,7 +14,7 @@ document.addEventListener("click", ({ target }) => {
   for (const other of heading.parentNode.cells) other.ariaSort = null;
   heading.ariaSort = isAscending ? "ascending" : "descending";
 
-  const key = keys[heading.dataset.type];
+  const key = keys[heading.className];
   const compare = key ? (left, right) => (left > right) - (left < right) : collator.compare;
   const body = heading.closest("table").tBodies[0];
   const rows = [...body.rows].map((row) => [(key ?? String)(row.cells[heading.cellIndex].textContent), row]);

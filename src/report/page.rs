@@ -96,14 +96,14 @@ fn gantt(Report { tasks, seconds, .. }: &Report) -> Option<String> {
     let (unit, scale) = if *seconds < 2.0 { ("milliseconds", 1e3) } else { ("seconds", 1.0) };
     let planned = tasks.iter().filter_map(|task| Some((false, task.planned?, task)));
     let mut slots: Vec<_> = planned.chain(tasks.iter().map(|task| (true, task.actual, task))).collect();
-    slots.sort_by_key(|(is_actual, slot, task)| (*is_actual, slot.worker, task.job));
+    slots.sort_by_key(|(is_actual, slot, task)| (*is_actual, slot.worker, task.job, !task.is_map));
     let scaled = |seconds: f64| (seconds * scale * 1e3).round() / 1e3;
     let bars = slots.into_iter().map(|(is_actual, slot, task)| gantt::Bar {
         lane: format!("{}, worker {}", if is_actual { "actual" } else { "planned" }, slot.worker),
         start: scaled(slot.start),
         end: scaled(slot.end()),
         label: task.label.clone(),
-        group: format!("job {}", task.job + 1),
+        group: format!("job {} {}", task.job + 1, if task.is_map { "maps" } else { "reduces" }),
     });
     (!tasks.is_empty()).then(|| gantt::svg("Planned and actual tasks", unit, &bars.collect::<Vec<_>>()))
 }

@@ -42,6 +42,7 @@ impl Table {
 fn text(cell: &Cell<'_>) -> String {
     match cell {
         Cell::Int(number) => number.to_string(),
+        Cell::Float(number) if number.fract() == 0.0 && number.abs() < 1e15 => number.to_string(),
         Cell::Float(number) => float_text::java(*number),
         Cell::Bool(flag) => flag.to_string(),
         Cell::Time(micros) => {

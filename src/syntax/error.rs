@@ -43,8 +43,9 @@ pub fn explain(text: &str, error: &Error<Rule>) -> Diagnostic {
         return Diagnostic::error(Span::new(end, end), title).label(format!("expected {expected} here"));
     }
     let diagnostic = Diagnostic::error(here, title);
-    let is_reserved =
-        |word: &str| word.starts_with(char::is_alphabetic) && Grammar::parse(Rule::identifier, word).is_err();
+    let is_reserved = |word: &str| {
+        word.starts_with(|first: char| first.is_ascii_alphabetic()) && Grammar::parse(Rule::identifier, word).is_err()
+    };
     if expected == "a type" && matches!(found, "array" | "stack" | "set" | "map") {
         let form = if found == "map" { "map[string]" } else { found };
         return Diagnostic::error(here, format!("`{found}` needs the type of its items"))

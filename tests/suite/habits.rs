@@ -47,6 +47,7 @@ fn quiet_leaves_only_errors() {
     sandbox.run(run).succeeds().says("ran 1 program");
     assert_eq!(sandbox.run(run.into_iter().chain(["--quiet"])).succeeds().stderr, "");
     assert_eq!(sandbox.read("out/e.txt").lines().count(), 5);
+    assert_eq!(sandbox.run(["-q", "check", "-e", NAMES]).succeeds().stderr, "");
     sandbox.run(["check", "-q", "-e", "oops;"]).fails(1, "-e:1:1");
 }
 

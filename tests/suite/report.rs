@@ -31,7 +31,7 @@ fn a_report_has_results_failures_fusion_and_times() {
         .write("programs/shares.boa", "n: output sum of int; static seen := 0; seen++; n << seen;");
     sandbox.run(["programs", "--data", &fixture(), "--out", "out", "--report", "r.html"]).fails(1, "`divides` failed");
     let page = sandbox.read("r.html");
-    assert_holds(&page, &["<td>&lt;b&gt;bold&lt;/b&gt; {{title}}</td>", "<h3>&lt;shapes&gt;"]);
+    assert_holds(&page, &["Text\">&lt;b&gt;bold&lt;/b&gt; {{title}}</td>", "<h3>&lt;shapes&gt;"]);
     assert_holds(&page, &["margin-left:0.0%;width:50.0%", "<polyline points=\"0.0,50.0 100.0,0.0 \""]);
     assert_holds(&page, &["Only the first 1000 of 1200 rows", "<p class=\"scalar\">15</p>"]);
     assert_holds(&page, &["broken.boa:1:", "at programs/divides.boa:2:", "2 programs, fused", "no shared state"]);
@@ -39,6 +39,25 @@ fn a_report_has_results_failures_fusion_and_times() {
     assert_eq!(page.matches("<figure>").count(), 3, "ranks, years and times, but not the table that is cut");
     assert!(["<shapes>", "<b>bold", "<i>"].iter().all(|markup| !page.contains(markup)));
     assert_eq!(sandbox.read("out/<shapes>.txt").lines().count(), 1204);
+}
+
+#[test]
+fn charts_suit_the_shape_of_an_output() {
+    let program = r#"
+        days: output sum[time] of int;
+        signed: output sum[string] of int;
+        spread: output histogram(0, 10, 2) of int;
+        listed: output collection[string] of int;
+        days[time(0)] << 1; days[time(86400000000)] << 2;
+        signed["down"] << -1; signed["up"] << 3;
+        spread << 1; spread << 7;
+        listed["a"] << 1;
+    "#;
+    let sandbox = Sandbox::new();
+    sandbox.run(["-e", program, "--data", &fixture(), "--report", "r.html"]).succeeds();
+    let page = sandbox.read("r.html");
+    assert_holds(&page, &[">1970-01-02</text>", "margin-left:25.0%;width:75.0%", ">5 to 10</span>"]);
+    assert_eq!(page.matches("<figure>").count(), 4, "all but the collection, and the times");
 }
 
 #[test]
