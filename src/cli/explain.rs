@@ -52,6 +52,8 @@ struct ProgramFacts {
     /// The preconditions of fusion that it fails.
     obstacles: Vec<String>,
     reads: Needs,
+    /// Whether the revisions of one project can be dealt out to several workers.
+    divisible: bool,
     /// The rules that rewrote it, each with the number of places.
     rewrites: Vec<(String, usize)>,
     rust: String,
@@ -120,6 +122,7 @@ impl ProgramFacts {
                 .map(|it| format!("{}: {} ({})", entry.source.place(it.span), it.reason, it.precondition))
                 .collect(),
             reads: prepared.needs,
+            divisible: prepared.is_divisible,
             rewrites: prepared.applied.iter().map(|(rule, places)| (rule.name(), *places)).collect(),
             rust: codegen::program(prepared, &entry.source)?,
         })
@@ -174,6 +177,9 @@ impl Display for ProgramFacts {
             Level::All => "all trees",
         };
         writeln!(out, "    reads: {revisions}, {trees}")?;
+        if self.divisible {
+            writeln!(out, "    split-projects: allowed")?;
+        }
         self.rewrites.iter().try_for_each(|(rule, places)| writeln!(out, "    {rule}: {}", count(*places, "place")))
     }
 }
@@ -192,7 +198,9 @@ fn tasks(out: &mut Formatter<'_>, job: &Job) -> fmt::Result {
     }
     let maps = job.maps.iter().map(|map| {
         let projects = map.splits.iter().map(|split| split.projects.len()).sum();
-        (format!("map {}, {}", count(projects, "project"), count(map.programs.len(), "program")), map.slot)
+        let portion = map.splits.first().map(|split| split.portion).filter(|portion| portion.count > 1);
+        let portion = portion.map(|it| format!("portion {} of {} of ", it.index + 1, it.count)).unwrap_or_default();
+        (format!("map {portion}{}, {}", count(projects, "project"), count(map.programs.len(), "program")), map.slot)
     });
     let reduces =
         job.programs.iter().zip(&job.reduces).map(|(program, slot)| (format!("reduce {}", program.name), *slot));

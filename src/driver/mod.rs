@@ -110,6 +110,7 @@ impl Compiled {
             release: entry.release,
             digest: blake3::hash(entry.source.text.as_bytes()).to_string(),
             shape: self.shape(),
+            is_divisible: prepared.is_divisible,
             retains: prepared.retains_segments(),
         }
     }

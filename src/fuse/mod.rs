@@ -21,6 +21,8 @@ pub struct Prepared {
     /// Why it must run as a job of its own, over the projects in order. It can be fused if there is none.
     pub obstacles: Vec<Obstacle>,
     pub needs: Needs,
+    /// Whether portions of a project's revisions can be mapped apart.
+    pub is_divisible: bool,
     /// The rules that changed it, each with the number of places.
     pub applied: Vec<(Rule, usize)>,
 }
@@ -30,7 +32,9 @@ pub fn prepare(mut program: Program, rules: Rules) -> Prepared {
     let obstacles = preconditions::check(&mut program);
     let applied = rules.apply(&mut program);
     let needs = if rules.has(Rule::ReadLess) { needs::needs(&program) } else { Needs::ALL };
-    Prepared { program, obstacles, needs, applied }
+    let is_divisible =
+        rules.has(Rule::SplitProjects) && obstacles.is_empty() && rules::split_projects::allows(&program);
+    Prepared { program, obstacles, needs, is_divisible, applied }
 }
 
 impl Prepared {

@@ -115,6 +115,58 @@ fn ingest_on_demand_gives_the_results_of_a_full_one() {
 }
 
 #[test]
+fn a_project_is_divided_only_if_nothing_carries_over_between_revisions() {
+    let walk = |clauses: &str| format!("o: output collection of int; n := 0; visit(input, visitor {{ {clauses} }});");
+    for (text, is_divisible) in [
+        (walk("before Method -> o << n;"), true),
+        (walk("before r: Revision -> n = len(r.log); before Method -> o << n;"), true),
+        (
+            walk(
+                "before f: ChangedFile -> { if (!f.ast) stop; n = 0; } before Method -> n++; after ChangedFile -> o << n;",
+            ),
+            true,
+        ),
+        (walk("before Method -> { n++; o << n; }"), false),
+        (walk("before r: Revision -> { o << n; n = len(r.log); }"), false),
+        (walk("before r: Revision -> if (len(r.files) > 1) n = 1; before Method -> o << n;"), false),
+        (walk("before ChangedFile -> n = 1; after Revision -> o << n;"), false),
+        (
+            walk(
+                "before r: Revision -> visit(getast(r.files[0])); before ChangedFile -> n = 1; before Method -> o << n;",
+            ),
+            false,
+        ),
+        (walk("before Project -> o << 1;"), false),
+        (walk("before Person -> o << 1;"), false),
+        (walk("before Method -> o << nrand(9);"), false),
+        (walk("before Method -> o << 1;") + "o << 2;", false),
+        ("s: set of int; ".to_owned() + &walk("before Method -> { add(s, len(s)); o << len(s); }"), false),
+        ("t: output sum of int; ".to_owned() + &walk("before m: Method -> t << 1 - len(m.arguments);"), false),
+    ] {
+        assert_eq!(explain(&Sandbox::new(), &["-e", &text])["programs"][0]["divisible"], is_divisible, "{text}");
+    }
+}
+
+#[test]
+fn the_portions_of_a_project_add_up_to_the_whole() {
+    let (sandbox, mut history) = (Sandbox::new(), String::new());
+    for commit in 0..3000 {
+        let source = format!("class C {{ {} }}", "void m() { f(); }".repeat(commit % 150));
+        history += &format!("commit refs/heads/main\ncommitter A <a@example.org> {commit} +0000\ndata 0\n");
+        history += &format!("M 644 inline C{}.java\ndata {}\n{source}\n", commit % 5, source.len());
+    }
+    sandbox.write("history", history);
+    let script = "git init -q --bare -b main large.git && git -C large.git fast-import --quiet < history";
+    Outcome::of(std::process::Command::new("sh").args(["-c", script]).current_dir(sandbox.path(""))).succeeds();
+    let program = "o: output collection[string] of time;
+        visit(input, visitor { before Statement -> o[current(ChangedFile).name] << current(Revision).commit_date; });";
+    let arguments = ["-e", program, "--data", "large.git", "--workers", "4"];
+    assert!(explain(&sandbox, &arguments)["plan"]["jobs"][0]["maps"].as_array().unwrap().len() > 1);
+    let whole = sandbox.run([&arguments[..], &["--no-rule=split-projects"]].concat()).succeeds().stdout;
+    assert!(sandbox.run(arguments).succeeds().stdout == whole && whole.lines().count() > 9000);
+}
+
+#[test]
 fn the_snapshot_idiom_is_one_scan() {
     let explanation = explain(&Sandbox::new(), &[checkout("examples/paper").to_str().unwrap()]);
     let scan =

@@ -4,6 +4,7 @@ mod constant_tables;
 mod fold_insertions;
 mod lift_kinds;
 mod share_scans;
+pub mod split_projects;
 
 use clap::ValueEnum;
 pub use constant_tables::mark_constants;
@@ -24,6 +25,8 @@ pub enum Rule {
     SkipQuietSubtrees,
     /// Ingest and load only the levels of the dataset that the programs can reach
     ReadLess,
+    /// Deal the revisions of a large project out to several workers, where nothing carries over between them
+    SplitProjects,
 }
 
 impl Rule {
@@ -47,8 +50,8 @@ impl Rule {
             Rule::ConstantTables => constant_tables::apply(program),
             Rule::LiftKinds => lift_kinds::apply(program),
             Rule::ShareScans => share_scans::apply(program),
-            // These two are carried out by the scan and by the store.
-            Rule::SkipQuietSubtrees | Rule::ReadLess => 0,
+            // These are carried out by the scan, the store and the planner.
+            Rule::SkipQuietSubtrees | Rule::ReadLess | Rule::SplitProjects => 0,
         }
     }
 }

@@ -11,7 +11,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use boa_fuse_dataset::{Dataset, Needs};
+use boa_fuse_dataset::{Dataset, Needs, ProjectInfo};
+use boa_fuse_job::abi::Portion;
 use boa_fuse_schedule::{self as schedule, Algorithm, Instance, Placer, Span};
 use serde::{Deserialize, Serialize};
 
@@ -56,6 +57,8 @@ pub struct Program {
     pub shape: Shape,
     /// Whether its statics can hold nodes.
     pub retains: bool,
+    /// Whether portions of a project's revisions can be mapped apart.
+    pub is_divisible: bool,
 }
 
 /// What the compiler can say of a program's cost. A wildcard clause counts as one of each kind.
@@ -135,6 +138,26 @@ pub struct MapTask {
 pub struct Split {
     pub segment: usize,
     pub projects: Vec<u32>,
+    /// Of the revisions of its one project, unless it is the whole.
+    #[serde(with = "PortionFields")]
+    pub portion: Portion,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Portion")]
+struct PortionFields {
+    index: u32,
+    count: u32,
+}
+
+impl Split {
+    /// The most portions of one project.
+    const PORTIONS: u32 = 32;
+
+    /// The place of one of its projects in the order of all projects and portions.
+    pub(crate) fn rank(&self, project: &ProjectInfo) -> u32 {
+        project.rank * Split::PORTIONS + self.portion.index
+    }
 }
 
 /// Where and when a task runs.
@@ -187,9 +210,12 @@ fn jobs_of(position: usize, group: Group, is_weighted: bool, timings: &Timings, 
     let job = |(members, reason): (Vec<(Estimate, Program)>, Reason)| {
         let (estimates, programs): (Vec<Estimate>, Vec<Program>) = members.into_iter().unzip();
         let in_order = sequential || programs.iter().any(|program| program.retains);
+        // A project that is skipped loses all its emits, so it must end in one task.
+        let divisible: Vec<_> =
+            programs.iter().map(|program| program.is_divisible && !options.skip_failed_projects).collect();
         let maps = match in_order {
             true => vec![split::in_order(&projects, &estimates)],
-            false => split::balanced(&projects, &estimates, options.workers()),
+            false => split::balanced(&projects, &estimates, &divisible, options.workers()),
         };
         Job {
             group: position,

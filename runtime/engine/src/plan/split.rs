@@ -1,6 +1,7 @@
 //! Cuts a job into map tasks.
 
 use boa_fuse_dataset::Dataset;
+use boa_fuse_job::abi::Portion;
 use boa_fuse_schedule::Placer;
 
 use super::cost::{Estimate, Rates, Size, TASK};
@@ -47,9 +48,9 @@ pub fn in_order(projects: &[Selected], estimates: &[Estimate]) -> MapTask {
     task((0..estimates.len()).collect(), splits.collect(), rates.load(size), rates.work(size))
 }
 
-/// A task for each segment. One that would keep the other workers waiting is cut by projects, and then by programs,
-/// which costs a scan for each part. The longest come first, so that a wrong estimate does the least harm.
-pub fn balanced(projects: &[Selected], estimates: &[Estimate], workers: usize) -> Vec<MapTask> {
+/// A task for each segment. One that would keep the other workers waiting is cut by projects, then by revisions for
+/// the `divisible` programs, and for the rest by programs, which costs a scan for each part. The longest come first, so that a wrong estimate does the least harm.
+pub fn balanced(projects: &[Selected], estimates: &[Estimate], divisible: &[bool], workers: usize) -> Vec<MapTask> {
     let rates = Rates::of(estimates);
     let fair_share = rates.map(size(projects)) / workers as f64;
     let mut tasks = Vec::new();
@@ -60,9 +61,14 @@ pub fn balanced(projects: &[Selected], estimates: &[Estimate], workers: usize) -
         for projects in stretches(segment, &rates, most) {
             let size = size(projects);
             let parts = (rates.map(size) / fair_share - 0.05).ceil().min(rates.work(size) / LEAST_SECONDS) as usize;
-            for programs in share_out(estimates, parts) {
+            let portions = if projects.len() == 1 { parts.clamp(1, Split::PORTIONS as usize) as u32 } else { 1 };
+            let (cut, whole): (Vec<_>, Vec<_>) = (0..estimates.len()).partition(|&it| divisible[it] && portions > 1);
+            let cut = (0..portions).map(|index| (cut.clone(), Portion { index, count: portions }));
+            let whole = share_out(whole, estimates, parts).into_iter().map(|programs| (programs, Portion::WHOLE));
+            for (programs, portion) in cut.chain(whole).filter(|(programs, _)| !programs.is_empty()) {
                 let work = Rates::of(programs.iter().map(|&program| &estimates[program])).work(size);
-                tasks.push(task(programs, vec![split(projects.iter())], std::mem::take(&mut load), work));
+                let split = Split { portion, ..split(projects.iter()) };
+                tasks.push(task(programs, vec![split], std::mem::take(&mut load), work / f64::from(portion.count)));
             }
         }
     }
@@ -90,15 +96,14 @@ fn stretches<'a>(mut projects: &'a [Selected], rates: &Rates, most: f64) -> impl
     })
 }
 
-/// Deals the programs into at most `parts` sets of about equal work.
-fn share_out(estimates: &[Estimate], parts: usize) -> Vec<Vec<usize>> {
+/// Deals the programs into `parts` sets of about equal work.
+fn share_out(programs: Vec<usize>, estimates: &[Estimate], parts: usize) -> Vec<Vec<usize>> {
     if parts <= 1 {
-        return vec![(0..estimates.len()).collect()];
+        return vec![programs];
     }
-    let placed = Placer::new(parts).place(&estimates.iter().map(|estimate| estimate.own).collect::<Vec<_>>());
+    let placed = Placer::new(parts).place(&programs.iter().map(|&program| estimates[program].own).collect::<Vec<_>>());
     let mut sets = vec![Vec::new(); parts];
-    placed.iter().enumerate().for_each(|(program, task)| sets[task.processor].push(program));
-    sets.retain(|set| !set.is_empty());
+    programs.into_iter().zip(placed).for_each(|(program, task)| sets[task.processor].push(program));
     sets
 }
 
@@ -108,7 +113,7 @@ fn size(projects: &[Selected]) -> Size {
 
 fn split<'a>(projects: impl Iterator<Item = &'a Selected> + Clone) -> Split {
     let segment = projects.clone().next().map_or(0, |project| project.segment);
-    Split { segment, projects: projects.map(|project| project.position).collect() }
+    Split { segment, projects: projects.map(|project| project.position).collect(), portion: Portion::WHOLE }
 }
 
 fn task(programs: Vec<usize>, splits: Vec<Split>, load: f64, work: f64) -> MapTask {

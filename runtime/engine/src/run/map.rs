@@ -32,7 +32,8 @@ pub fn map(
             continue;
         }
         let infos = &segments.dataset.segments()[split.segment].projects;
-        router.begin(split.projects.iter().map(|&project| &infos[project as usize]));
+        router.begin(split.projects.iter().map(|&project| &infos[project as usize]).map(|it| (it, split.rank(it))));
+        mapper.portion = split.portion;
         let before = Instant::now();
         let loaded = segments.take(split.segment, spare, retains);
         loading += before.elapsed().as_secs_f64();
@@ -69,8 +70,8 @@ struct Router<'a> {
     /// What the combiners hold, or more.
     bytes: usize,
     most_bytes: usize,
-    /// The split's projects that have not ended, from the last to the current one.
-    projects: Vec<&'a ProjectInfo>,
+    /// The split's projects that have not ended, from the last to the current one, with their ranks.
+    projects: Vec<(&'a ProjectInfo, u32)>,
     rank: u32,
 }
 
@@ -110,9 +111,9 @@ impl<'a> Router<'a> {
         Router { context, routes, lanes, combiners, staged, bytes: 0, most_bytes, projects: Vec::new(), rank: 0 }
     }
 
-    fn begin(&mut self, projects: impl DoubleEndedIterator<Item = &'a ProjectInfo>) {
+    fn begin(&mut self, projects: impl DoubleEndedIterator<Item = (&'a ProjectInfo, u32)>) {
         self.projects = projects.rev().collect();
-        self.rank = self.projects.last().map_or(0, |project| project.rank);
+        self.rank = self.projects.last().map_or(0, |(_, rank)| *rank);
     }
 
     fn finish(mut self) -> Vec<Partial> {
@@ -180,7 +181,7 @@ impl<'a> Router<'a> {
     }
 
     fn project_name(&self) -> Option<String> {
-        self.projects.last().map(|project| project.name.clone())
+        self.projects.last().map(|(project, _)| project.name.clone())
     }
 }
 
@@ -227,6 +228,6 @@ impl Sink for Router<'_> {
         }
         self.lanes.iter_mut().for_each(|lane| (lane.spilled, lane.skips_project) = (0, false));
         self.projects.pop();
-        self.rank = self.projects.last().map_or(self.rank, |project| project.rank);
+        self.rank = self.projects.last().map_or(self.rank, |(_, rank)| *rank);
     }
 }

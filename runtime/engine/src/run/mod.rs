@@ -17,7 +17,7 @@ use crate::plan::Timings;
 use crate::shuffle::{Blob, Memory, Store};
 use crate::{
     Aggregator, Algorithm, Destination, Failure, Format, Job, Library, Observer, Options, Plan, Program, ProgramReport,
-    Report, Slot, TaskKind, TaskReport, lock, output,
+    Report, Slot, Split, TaskKind, TaskReport, lock, output,
 };
 use partial::{Faults, Partial};
 use pool::{Pool, Ticket};
@@ -199,9 +199,9 @@ impl<'a> Run<'a> {
         let (planned, state, start) = (&self.plan.jobs[job], &self.jobs[job], self.pool.now());
         let task = &planned.maps[map];
         // A program that has failed still runs on earlier projects, since the first failure is the one to report.
-        let first = task.splits.first().map(|split| (split.segment, split.projects[0] as usize));
-        let rank =
-            first.map_or(0, |(segment, project)| state.segments.dataset.segments()[segment].projects[project].rank);
+        let first =
+            |split: &Split| &state.segments.dataset.segments()[split.segment].projects[split.projects[0] as usize];
+        let rank = task.splits.first().map_or(0, |split| split.rank(first(split)));
         let is_wanted = |program: &usize| !lock(&state.programs[*program]).partial.has_failed_by(rank);
         let wanted: Vec<usize> = task.programs.iter().copied().filter(is_wanted).collect();
         let members: Vec<_> = wanted.iter().map(|&program| &state.members[program]).collect();

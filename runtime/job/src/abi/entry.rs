@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use super::{RawForest, RawSink, Settings, Sink, Slice};
+use super::{Portion, RawForest, RawSink, Settings, Sink, Slice};
 use crate::forest::Forest;
 use crate::run::{ProgramCode, Task};
 use crate::services::{self, Services};
@@ -15,7 +15,7 @@ pub struct Entry {
     /// A `Job`, which only the job's own functions look into.
     job: *const c_void,
     start: unsafe extern "C" fn(*const c_void, Slice<'_, u32>, &Settings, &'static Services) -> *mut c_void,
-    map: unsafe extern "C" fn(*mut c_void, &RawForest<'_>, Option<&RawForest<'_>>, Slice<'_, u32>, RawSink),
+    map: unsafe extern "C" fn(*mut c_void, &RawForest<'_>, Option<&RawForest<'_>>, Slice<'_, u32>, Portion, RawSink),
     end: unsafe extern "C" fn(*mut c_void),
 }
 
@@ -32,7 +32,8 @@ impl Entry {
     /// Starts a map task of some of the job's programs. Use it on a thread with [`Settings::stack_bytes`] of stack.
     pub fn start(&self, programs: &[u32], settings: &Settings, services: &'static Services) -> Mapper<'_> {
         // SAFETY: The pointer and the function come from one call of `new`.
-        Mapper { entry: self, task: unsafe { (self.start)(self.job, Slice::new(programs), settings, services) } }
+        let task = unsafe { (self.start)(self.job, Slice::new(programs), settings, services) };
+        Mapper { entry: self, task, portion: Portion::WHOLE }
     }
 }
 
@@ -40,6 +41,8 @@ impl Entry {
 pub struct Mapper<'a> {
     entry: &'a Entry,
     task: *mut c_void,
+    /// The revisions that walks of a project visit.
+    pub portion: Portion,
 }
 
 impl Mapper<'_> {
@@ -50,7 +53,16 @@ impl Mapper<'_> {
     pub unsafe fn map(&mut self, history: &Forest<'_>, projects: &[u32], sink: &mut impl Sink) {
         let (trees, history) = (history.trees.map(RawForest::new), RawForest::new(history));
         // SAFETY: The task came from this entry's `start`, and the sink is lent for the whole call.
-        unsafe { (self.entry.map)(self.task, &history, trees.as_ref(), Slice::new(projects), RawSink::new(sink)) }
+        unsafe {
+            (self.entry.map)(
+                self.task,
+                &history,
+                trees.as_ref(),
+                Slice::new(projects),
+                self.portion,
+                RawSink::new(sink),
+            )
+        }
     }
 }
 
@@ -97,6 +109,7 @@ unsafe extern "C" fn map(
     history: &RawForest<'_>,
     trees: Option<&RawForest<'_>>,
     projects: Slice<'_, u32>,
+    portion: Portion,
     sink: RawSink,
 ) {
     // SAFETY: `start` made the pointer, and a `Mapper` is borrowed mutably for this call. `Task::map` drops or
@@ -105,7 +118,7 @@ unsafe extern "C" fn map(
         let running = &mut *running.cast::<Running>();
         let trees = trees.map(|trees| running.pin(trees.get()));
         let history = running.pin(Forest { trees, ..history.get() });
-        running.task.map(history, projects.get(), sink);
+        running.task.map(history, projects.get(), portion, sink);
     }
 }
 

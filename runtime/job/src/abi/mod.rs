@@ -51,6 +51,18 @@ impl Settings {
     }
 }
 
+/// One of `count` runs of neighbouring revisions, of about equal work, into which a project is cut.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct Portion {
+    pub index: u32,
+    pub count: u32,
+}
+
+impl Portion {
+    pub const WHOLE: Portion = Portion { index: 0, count: 1 };
+}
+
 /// A `&[T]` with a fixed layout.
 #[derive(Clone, Copy)]
 #[repr(C)]

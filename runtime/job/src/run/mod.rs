@@ -5,6 +5,7 @@
 
 pub mod budget;
 mod dispatch;
+mod portion;
 mod program;
 mod scan;
 mod task;

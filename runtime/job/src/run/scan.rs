@@ -40,7 +40,17 @@ pub fn run(riders: &[Rider<'_>], roots: impl Iterator<Item = Node>) {
     let lanes = riders.iter().fold(0, |lanes, rider| lanes | 1 << lane(rider));
     ROOM.with(|room| {
         let quiet = quiet.as_ref().map_or(&[][..], |quiet| quiet);
-        let mut scan = Scan { bank, seats, first_lane, trees, quiet, room, failed: 0, nodes: 0 };
+        let mut scan = Scan {
+            bank,
+            seats,
+            first_lane,
+            trees,
+            quiet,
+            room,
+            revisions: shared.revisions.get(),
+            failed: 0,
+            nodes: 0,
+        };
         let touched = roots.fold(0, |touched, root| touched | scan.enter(root, lanes & !scan.failed));
         for rider in riders {
             rider.program.touched.set(touched & 1 << lane(rider) != 0);
@@ -61,6 +71,7 @@ struct Scan<'a> {
     trees: Option<&'static Forest<'static>>,
     quiet: &'a [Cell<Lanes>],
     room: &'a Cell<i64>,
+    revisions: Option<(usize, usize)>,
     failed: Lanes,
     nodes: i64,
 }
@@ -100,7 +111,9 @@ impl<'a> Scan<'a> {
             lanes &= !stopped;
         }
         let inside = lanes & self.bank.below[ty];
-        if inside != 0 {
+        if inside != 0 && ty == NodeType::CodeRepository as usize {
+            touched |= self.enter_revisions(node, inside);
+        } else if inside != 0 {
             for child in node.children() {
                 touched |= self.descend(child, inside & !self.failed, quiet);
             }
@@ -117,6 +130,13 @@ impl<'a> Scan<'a> {
             self.blame(node, self.failed & !failed_before);
         }
         touched
+    }
+
+    #[inline(never)]
+    fn enter_revisions(&mut self, repository: Node, lanes: Lanes) -> Lanes {
+        let (start, end) = self.revisions.unwrap_or((0, usize::MAX));
+        let revisions = repository.children().take(end).skip(start);
+        revisions.fold(0, |touched, revision| touched | self.descend(revision, lanes & !self.failed, &[]))
     }
 
     #[inline(never)]

@@ -9,7 +9,7 @@ use super::dispatch::{Bank, LANES};
 use super::program::{Program, ProgramCode};
 use super::scan::{self, Rider};
 use super::visitor::Visitor;
-use crate::abi::{RawSink, Settings};
+use crate::abi::{Portion, RawSink, Settings};
 use crate::forest::Forest;
 use crate::{List, Node, Value};
 
@@ -29,6 +29,8 @@ pub(super) struct Shared {
     pub sink: Cell<RawSink>,
     pub project: Cell<Node>,
     pub trees: Cell<Option<&'static Forest<'static>>>,
+    /// The positions of the revisions that walks visit, unless they visit all.
+    pub revisions: Cell<Option<(usize, usize)>>,
     pub caches: RefCell<Vec<(TypeId, Rc<dyn Any>)>>,
     /// An address near the start of the thread's stack.
     stack: Cell<usize>,
@@ -64,6 +66,7 @@ impl Task {
             sink: Cell::new(RawSink::NOWHERE),
             project: Cell::new(Node::undefined()),
             trees: Cell::default(),
+            revisions: Cell::default(),
             caches: RefCell::default(),
             stack: Cell::default(),
         });
@@ -77,13 +80,14 @@ impl Task {
     }
 
     /// Maps some projects of one segment.
-    pub fn map(&mut self, history: &'static Forest<'static>, projects: &[u32], sink: RawSink) {
+    pub fn map(&mut self, history: &'static Forest<'static>, projects: &[u32], portion: Portion, sink: RawSink) {
         let shared = &*self.shared;
         shared.sink.set(sink);
         shared.trees.set(history.trees);
         shared.stack.set(stack_address());
         for project in projects.iter().map(|index| history.node(*index)) {
             shared.project.set(project);
+            shared.revisions.set(super::portion::revisions(project, portion));
             self.programs.iter().for_each(|program| program.begin_project(project));
             run_stages(&self.programs, shared.settings.share_scans);
             self.programs.retain(|program| {
