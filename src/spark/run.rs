@@ -1,14 +1,13 @@
 //! A plan as a Spark application: bundles of its map tasks, a few partitions for each job, and one join.
 
 use std::fs::File;
-use std::io::{BufRead, BufWriter, Write};
+use std::io::{self, BufRead, BufWriter, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use boa_fuse_dataset::Dataset;
 use boa_fuse_engine::{Destination, Job, Library, MapTask, Observer, Options, Plan, Program, Report, stage};
 use boa_fuse_job::abi::Settings;
 use serde::{Deserialize, Serialize};
@@ -55,6 +54,7 @@ impl Cluster {
     pub fn run(&self, driver: &Driver<'_>, programs: &[Compiled]) -> Result<Outcome> {
         driver.run_on(programs, &|library, plan, options, observer| {
             let started = Instant::now();
+            stage::check(&plan.jobs, options)?;
             let bundles = bundles(plan);
             let work = Work::new(library, plan, &bundles, options);
             let partitions: Vec<_> = work.jobs.iter().map(|(_, partitions)| partitions.clone()).collect();
@@ -74,11 +74,8 @@ impl Cluster {
                 let program = plan.jobs.iter().flat_map(|job| &job.programs).find(|program| program.id == id);
                 observer.debug(program.context("a note names no program")?, &text);
             }
-            let mut reports = Vec::new();
-            for (job, partitions) in plan.jobs.iter().zip(partitions) {
-                let parts = partitions.map(|partition| parts.open(partition)).collect::<Result<Vec<_>>>()?;
-                reports.extend(stage::join(job, parts, options)?);
-            }
+            let parts_of = |job: usize| partitions[job].clone().map(|it| parts.open(it)).collect::<Result<Vec<_>>>();
+            let mut reports = stage::join(&plan.jobs, |job| parts_of(job).map_err(io::Error::other), options)?;
             let seconds = started.elapsed().as_secs_f64();
             for report in &mut reports {
                 report.completion = seconds;
@@ -131,19 +128,12 @@ impl Work {
     }
 
     /// `path` is that of the shipped work.
-    pub fn map(mut self, bundle: Bundle, path: &Path) -> Result<()> {
-        let options = self.options();
-        let (job, partitions) = self.jobs.get_mut(bundle.job).context("there is no such job")?;
-        job.maps = bundle.maps;
+    pub fn map(&self, bundle: &Bundle, path: &Path) -> Result<()> {
+        let (job, partitions) = self.jobs.get(bundle.job).context("there is no such job")?;
         let library = Library::load(&path.with_file_name(&self.library))?;
-        let _dataset = Dataset::open(&job.dataset).with_context(|| {
-            format!("cannot read the dataset {}, which every node needs at this path", job.dataset.display())
-        })?;
         let mut blobs = partitions.clone().map(task::create).collect::<Result<Vec<_>>>()?;
         let notes = Notes(Mutex::new(Ok(task::create(NOTES)?)));
-        for task in 0..job.maps.len() {
-            stage::map(&library, (job, task), &options, &notes, &mut blobs)?;
-        }
+        stage::map(&library, (job, &bundle.maps), &self.options(), &notes, &mut blobs)?;
         Ok(notes.0.into_inner().unwrap_or_else(PoisonError::into_inner)?.flush()?)
     }
 

@@ -25,7 +25,7 @@ pub(super) enum Work {
 /// Does the map task that standard input describes.
 pub fn map(work: &Path) -> Result<()> {
     match read(work)? {
-        Work::Run(run) => run.map(serde_json::from_reader(std::io::stdin().lock())?, work),
+        Work::Run(run) => run.map(&serde_json::from_reader(std::io::stdin().lock())?, work),
         Work::Ingest(ingest) => ingest.mine(&serde_json::from_reader(std::io::stdin().lock())?),
     }
 }

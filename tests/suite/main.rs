@@ -8,4 +8,5 @@ mod fusion;
 mod generated;
 mod habits;
 mod report;
+mod spark;
 mod support;

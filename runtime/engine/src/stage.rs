@@ -1,8 +1,8 @@
 //! The stages of a run one by one, with bytes between them, for a cluster to call.
 //!
 //! ```text
-//! map(job, task) --> a blob for each partition      reduce(job, one partition's blobs) --> a part
-//! join(job, all parts) --> the files of a local run
+//! map(job, tasks) --> a blob for each partition      reduce(job, one partition's blobs) --> a part
+//! join(jobs, all parts) --> the files of a local run
 //! ```
 //!
 //! A [`Job`] travels as JSON. Blobs and parts may come in any order, and may be joined end to end. They carry the
@@ -10,6 +10,7 @@
 
 use std::io::{self, BufRead, Read, Write};
 
+use anyhow::{Context as _, ensure};
 use boa_fuse_dataset::Dataset;
 use boa_fuse_job::hash;
 
@@ -21,30 +22,44 @@ use crate::run::segments::Segments;
 use crate::run::{self, Context, Member};
 use crate::shuffle::bytes::{damaged, put_bytes, take_bytes};
 use crate::shuffle::{self, Block, Merge, Range, Record, Run, RunWriter, Store};
-use crate::{Failure, Job, Library, Observer, Options, ProgramReport};
+use crate::{Failure, Job, Library, MapTask, Observer, Options, ProgramReport};
 
-/// Runs one of the job's map tasks, and writes a blob to each of the `partitions`.
+/// Refuses a destination that [`join`] could not write, before any work is done.
+pub fn check(jobs: &[Job], options: &Options) -> io::Result<()> {
+    run::check_destination(jobs.iter().flat_map(|job| &job.programs), options)
+}
+
+/// Runs some of the job's map tasks in turn, and writes a blob to each of the `partitions`.
 pub fn map(
     library: &Library,
-    (job, task): (&Job, usize),
+    (job, tasks): (&Job, &[MapTask]),
     options: &Options,
     observer: &dyn Observer,
     partitions: &mut [impl Write],
 ) -> anyhow::Result<()> {
-    let dataset = Dataset::open(&job.dataset)?;
-    let is_same = dataset.manifest().digest() == job.dataset_digest;
-    anyhow::ensure!(is_same, "{} is not the dataset that the run was planned for", job.dataset.display());
-    anyhow::ensure!(task < job.maps.len() && !partitions.is_empty(), "there is no map task {task}, or no partition");
-    let (tasks, all) = (&job.maps[task..=task], Member::all(job, &options.shuffle_memory())?);
-    let members: Vec<_> = tasks[0].programs.iter().map(|&program| &all[program]).collect();
-    let splits = (&Segments::new(&dataset, job.needs, tasks, options), &tasks[0].splits[..]);
-    let mapped = std::thread::scope(|scope| {
-        let work = || run::map::map(Context { library, options, observer }, &members, splits, &mut None).0;
-        let thread =
-            std::thread::Builder::new().stack_size(options.settings.stack_bytes()).spawn_scoped(scope, work)?;
-        io::Result::Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    let path = job.dataset.display();
+    let dataset = Dataset::open(&job.dataset)
+        .with_context(|| format!("cannot read the dataset {path}, which every node needs at this path"))?;
+    ensure!(
+        dataset.manifest().digest() == job.dataset_digest,
+        "{path} is not the dataset that the run was planned for"
+    );
+    ensure!(!partitions.is_empty(), "there is no partition");
+    let all = Member::all(job, &options.shuffle_memory())?;
+    let mut partials: Vec<_> = job.programs.iter().map(Partial::new).collect();
+    let work = || {
+        let (context, mut spare) = (Context { library, options, observer }, None);
+        let segments = Segments::new(&dataset, job.needs, tasks, options);
+        for task in tasks {
+            let members: Vec<_> = task.programs.iter().map(|&program| &all[program]).collect();
+            let (mapped, _) = run::map::map(context, &members, (&segments, &task.splits), &mut spare);
+            task.programs.iter().zip(mapped).for_each(|(&program, partial)| partials[program].absorb(partial));
+        }
+    };
+    std::thread::scope(|scope| {
+        std::thread::Builder::new().stack_size(options.settings.stack_bytes()).spawn_scoped(scope, work).map(drop)
     })?;
-    for (&program, partial) in tasks[0].programs.iter().zip(mapped) {
+    for (program, partial) in partials.into_iter().enumerate() {
         write_faults(program, &partial, &mut partitions[0])?;
         for (output, runs) in partial.runs.into_iter().enumerate() {
             let runs = partition((program, output), runs, partitions.len(), &all[program].store, options)?;
@@ -79,22 +94,31 @@ pub fn reduce(
     part.flush()
 }
 
-/// Writes the job's results from the parts of all partitions. The reports hold no times.
-pub fn join(job: &Job, parts: impl IntoIterator<Item: BufRead>, options: &Options) -> io::Result<Vec<ProgramReport>> {
-    run::check_destination(job.programs.iter(), options)?;
-    let members = Member::all(job, &options.shuffle_memory())?;
-    let (mut printer, mut reports) = (Printer::default(), Vec::new());
-    for (member, Partial { runs, mut faults }) in members.iter().zip(read(&members, parts)?) {
-        let write = || {
-            let reduction = Reduction::new(member, runs, Some(replay), options)?;
-            (0..reduction.pieces()).for_each(|piece| reduction.reduce(piece));
-            reduction.publish()
-        };
-        let result = faults.fatal.take().map_or_else(|| write().map_err(Failure::from), |(_, failure)| Err(failure));
-        let (report, held) = member.conclude(result, faults, options);
-        printer.print(reports.len(), held, &mut io::stdout())?;
-        reports.push(report);
+/// Writes the results of all jobs. `parts` gives the parts of the job at a position. The reports hold no times.
+pub fn join<Parts: IntoIterator<Item: BufRead>>(
+    jobs: &[Job],
+    mut parts: impl FnMut(usize) -> io::Result<Parts>,
+    options: &Options,
+) -> io::Result<Vec<ProgramReport>> {
+    check(jobs, options)?;
+    let ids = || jobs.iter().flat_map(|job| &job.programs).map(|program| program.id);
+    let (memory, mut printer, mut reports) = (options.shuffle_memory(), Printer::default(), Vec::new());
+    for (position, job) in jobs.iter().enumerate() {
+        let members = Member::all(job, &memory)?;
+        for (member, Partial { runs, mut faults }) in members.iter().zip(read(&members, parts(position)?)?) {
+            let write = || {
+                let reduction = Reduction::new(member, runs, Some(replay), options)?;
+                (0..reduction.pieces()).for_each(|piece| reduction.reduce(piece));
+                reduction.publish()
+            };
+            let result =
+                faults.fatal.take().map_or_else(|| write().map_err(Failure::from), |(_, failure)| Err(failure));
+            let (report, held) = member.conclude(result, faults, options);
+            printer.print(ids().filter(|id| *id < report.id).count(), held, &mut io::stdout())?;
+            reports.push(report);
+        }
     }
+    reports.sort_by_key(|report| report.id);
     Ok(reports)
 }
 

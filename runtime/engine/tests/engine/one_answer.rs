@@ -93,7 +93,7 @@ fn stage_by_stage() {
     let job: Job = serde_json::from_str(&serde_json::to_string(&study.plan().jobs[0]).unwrap()).unwrap();
     let map = |task| {
         let mut blobs = vec![Vec::new(); 3];
-        stage::map(&study.library(), (&job, task), &study.options, &(), &mut blobs).unwrap();
+        stage::map(&study.library(), (&job, &job.maps[task..=task]), &study.options, &(), &mut blobs).unwrap();
         blobs
     };
     let mapped: Vec<_> = (0..job.maps.len()).rev().map(map).collect();
@@ -103,12 +103,14 @@ fn stage_by_stage() {
         part
     };
     let mut parts = [2, 0, 1].map(reduce);
-    let reports = stage::join(&job, parts.iter().map(Vec::as_slice), &study.options).unwrap();
+    let reports =
+        stage::join(std::slice::from_ref(&job), |_| Ok(parts.iter().map(Vec::as_slice)), &study.options).unwrap();
     assert!(results(&study) == expected);
     assert!(reports.iter().map(|report| &report.result).eq(local.programs.iter().map(|report| &report.result)));
 
     parts[0][100] ^= 1;
-    let error = stage::join(&job, parts.iter().map(Vec::as_slice), &study.options).unwrap_err();
+    let error =
+        stage::join(std::slice::from_ref(&job), |_| Ok(parts.iter().map(Vec::as_slice)), &study.options).unwrap_err();
     assert_eq!(error.to_string(), "partial results are damaged");
 }
 
