@@ -114,7 +114,7 @@ impl Study {
         match runner.pinned.as_ref().filter(|_| self.verify) {
             Some(record) => record.verify(&pass.record, console),
             None => {
-                runner.record(&study, inputs, &pass.record)?;
+                runner.record(&study, inputs, pass.record.clone())?;
                 summarize(&study, &pass, began, console);
             }
         }
@@ -145,12 +145,10 @@ fn origin<'s>(study: &'s mut study::Study, name: &str) -> Result<&'s mut Origin>
 }
 
 fn summarize(study: &study::Study, pass: &Pass, began: Instant, console: &Console) {
-    if pass.record.programs.is_empty() {
-        return;
-    }
     let jobs = pass.outcome.as_ref().map(|outcome| format!(" as {}", count(outcome.plan.jobs.len(), "job")));
+    let failed = if pass.failed > 0 { format!("{} failed, and ", pass.failed) } else { String::new() };
     console.status(format_args!(
-        "ran {}{} and kept {} in {:.2} s; the results are in {}",
+        "ran {}{} and kept {} in {:.2} s; {failed}the results are in {}",
         count(pass.ran.len(), "program"),
         jobs.unwrap_or_default(),
         pass.kept.len(),

@@ -68,7 +68,7 @@ impl Document {
         name: &str,
         known: impl Iterator<Item = &'a String>,
     ) -> Error {
-        let title = format!("`dataset`: there is no `{name}` among the `datasets`");
+        let title = format!("the study has no dataset `{name}`");
         let diagnostic = Diagnostic::error(Span::new(place.start, place.end), title);
         Fault::error(diagnostic.suggest(name, known.map(String::as_str)), &self.source)
     }

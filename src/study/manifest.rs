@@ -25,7 +25,7 @@ struct Manifest {
     now: Option<Spanned<Time>>,
     template: Option<Spanned<PathBuf>>,
     #[serde(default)]
-    datasets: IndexMap<Spanned<String>, DatasetTable>,
+    datasets: IndexMap<String, Spanned<DatasetTable>>,
     #[serde(default)]
     substitutions: SubstitutionTable,
     #[serde(default)]
@@ -74,7 +74,7 @@ pub fn load(file: &Path, inputs: &mut Inputs) -> Result<Study> {
         },
     };
     for (name, table) in &manifest.datasets {
-        study.datasets.insert(name.get_ref().clone(), table.origin(&document)?);
+        study.datasets.insert(name.clone(), table.get_ref().origin(&document)?);
     }
     if let Some(now) = &manifest.now {
         let time = boa_fuse_services::parse_time(&now.get_ref().0, "UTC");
@@ -91,8 +91,8 @@ impl Manifest {
             return Err(document.error(path.span(), message));
         }
         let study = template::load(&document.folder.join(path.get_ref()), inputs)?;
-        match self.datasets.keys().find(|name| !study.datasets.contains_key(name.get_ref())) {
-            Some(name) => Err(document.unknown_dataset(name.span(), name.get_ref(), study.datasets.keys())),
+        match self.datasets.iter().find(|(name, _)| !study.datasets.contains_key(*name)) {
+            Some((name, table)) => Err(document.unknown_dataset(table.span(), name, study.datasets.keys())),
             None => Ok(study),
         }
     }
@@ -135,7 +135,7 @@ impl Manifest {
     }
 
     fn datasets_of(&self, table: &ProgramTable, document: &Document) -> Result<Vec<String>> {
-        let known: Vec<_> = self.datasets.keys().map(|name| name.get_ref().clone()).collect();
+        let known: Vec<_> = self.datasets.keys().cloned().collect();
         let Some(names) = table.dataset.as_ref().filter(|names| !names.get_ref().0.is_empty()) else {
             return match known.len() {
                 0 => Err(document.error(table.path.span(), "there is no data; add a [datasets.NAME] with `sources`")),

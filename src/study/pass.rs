@@ -18,6 +18,8 @@ pub struct Pass {
     pub kept: Vec<Compiled>,
     pub(super) kept_reports: Vec<ProgramReport>,
     kept_tables: Vec<Vec<Table>>,
+    /// How many programs have no result.
+    pub failed: usize,
     pub record: Record,
     /// Whether programs failed on damaged data in the cache, which another pass will make again.
     pub was_repaired: bool,

@@ -1,6 +1,6 @@
 //! One pass over a study: take what is kept, run the rest together, and record it all.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -67,18 +67,20 @@ impl<'a> Runner<'a> {
         // Another run's results must not be taken for this one's.
         let _lock = cache::lock(&study.out)?;
 
-        let compiled: Vec<_> =
-            programs.iter().filter_map(|program| Some((*program, program.compile(driver)?))).collect();
+        let mut told = HashSet::new();
+        let compiled = programs.iter().filter_map(|program| Some((*program, program.compile(driver, &mut told)?)));
+        let compiled: Vec<_> = compiled.collect();
         let datasets = self.open(study, &compiled, driver)?;
         driver.options.projects = Some(Opened::filter(datasets.values()));
         let mut pass = self.bring_up_to_date(study, compiled, &datasets, driver)?;
         pass.record = self.conclude(study, &programs, &pass, driver);
+        pass.failed = programs.len() - pass.record.programs.len();
         pass.record.datasets.extend(datasets.into_iter().map(|(name, opened)| (name.to_owned(), opened.record)));
         Ok(pass)
     }
 
     /// Writes the record, and removes the files that the one before it lists and that their programs write no more.
-    pub fn record(&mut self, study: &Study, inputs: &Inputs, record: &Record) -> Result<()> {
+    pub fn record(&mut self, study: &Study, inputs: &Inputs, mut record: Record) -> Result<()> {
         let earlier = Record::read(&study.record_path()).unwrap_or_default();
         let is_written = |file: &str| record.programs.values().any(|program| program.files.contains_key(file));
         let programs = study.programs.iter().filter(|program| !study.datasets[&program.dataset].sources.is_empty());
@@ -91,6 +93,11 @@ impl<'a> Runner<'a> {
                 files::remove(&file)?;
             }
         }
+        // A slip that leaves a dataset without a working program must not lose its commits.
+        for (name, dataset) in earlier.datasets.into_iter().filter(|(name, _)| study.datasets.contains_key(name)) {
+            record.datasets.entry(name).or_insert(dataset);
+        }
+        record.now = record.now.or(self.pinned.as_ref().and_then(|pinned| pinned.now));
         record.write(&study.record_path())
     }
 
@@ -186,8 +193,7 @@ impl<'a> Runner<'a> {
             now: done.values().any(|(compiled, _)| reads_clock(compiled)).then_some(driver.options.settings.now),
             skip_failed_projects: driver.options.skip_failed_projects,
             programs: BTreeMap::new(),
-            // Pins outlast an edit that leaves their dataset without a program.
-            datasets: self.pinned.as_ref().map(|record| record.datasets.clone()).unwrap_or_default(),
+            datasets: BTreeMap::new(),
         };
         for program in programs {
             let finished =
@@ -254,12 +260,22 @@ impl Study {
 }
 
 impl Program {
-    /// Shows only errors. Warnings wait until it is known that the program has to run.
-    fn compile(&self, driver: &Driver<'_>) -> Option<Compiled> {
-        let text = self.text.as_ref().map_err(|error| tell(driver.console, error)).ok()?;
+    /// Warnings wait until it is known that the program has to run. `told` keeps a shared snippet's errors from repeating.
+    fn compile(&self, driver: &Driver<'_>, told: &mut HashSet<String>) -> Option<Compiled> {
+        let text = match &self.text {
+            Ok(text) => text,
+            Err(error) => {
+                if told.insert(error.to_string()) {
+                    tell(driver.console, error);
+                }
+                return None;
+            }
+        };
         let (prepared, diagnostics) = driver::prepare(&text.source, driver.rules);
-        for diagnostic in diagnostics.into_iter().filter(|_| prepared.is_none()) {
-            driver.console.diagnostic(&text.explain(diagnostic), &text.source);
+        for diagnostic in diagnostics.into_iter().filter(|_| prepared.is_none()).map(|it| text.explain(it)) {
+            if told.insert(diagnostic.render(&text.source, false)) {
+                driver.console.diagnostic(&diagnostic, &text.source);
+            }
         }
         Some(Compiled { entry: self.entry(), prepared: prepared? })
     }

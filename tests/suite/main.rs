@@ -9,4 +9,5 @@ mod generated;
 mod habits;
 mod report;
 mod spark;
+mod study;
 mod support;
