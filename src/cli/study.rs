@@ -48,11 +48,11 @@ pub struct Study {
     /// Run every program, even if its result is kept
     #[arg(long)]
     fresh: bool,
-    /// Use the commits, the seed and the time of the record
-    #[arg(long, group = "replay", conflicts_with_all = ["seed", "now"], help_heading = "Replication")]
+    /// Use the projects, the commits, the seed and the time of the record
+    #[arg(long, group = "replay", conflicts_with_all = ["seed", "now", "project", "sample"], help_heading = "Replication")]
     pinned: bool,
     /// Run everything as --pinned --fresh would, and compare with the record; nothing is written without --out
-    #[arg(long, group = "replay", conflicts_with_all = ["seed", "now", "format"], help_heading = "Replication")]
+    #[arg(long, group = "replay", conflicts_with_all = ["seed", "now", "project", "sample", "format"], help_heading = "Replication")]
     verify: bool,
     /// The record to go by [default: study-record.json in the study's own folder of results]
     #[arg(long, value_name = "FILE", requires = "replay", help_heading = "Replication")]
@@ -63,8 +63,7 @@ pub struct Study {
 
 impl Study {
     pub fn run(self, console: &Console) -> Result<()> {
-        let mut runner = Runner::new(console)?;
-        runner.is_fresh = self.fresh || self.verify;
+        let mut runner = Runner::new(self.fresh || self.verify);
         // One time serves all passes, so that a save does not rerun every program that reads it.
         let start = self.running.driver(console)?.options.settings.now;
         loop {
@@ -87,7 +86,7 @@ impl Study {
         }
     }
 
-    fn pass(&self, runner: &mut Runner<'_>, inputs: &mut Inputs, start: i64, console: &Console) -> Result<Pass> {
+    fn pass(&self, runner: &mut Runner, inputs: &mut Inputs, start: i64, console: &Console) -> Result<Pass> {
         let (began, mut driver) = (Instant::now(), self.running.driver(console)?);
         let mut study = study::Study::load(&self.file, inputs)?;
         self.replace_data(&mut study)?;
@@ -108,7 +107,7 @@ impl Study {
             ));
         }
         let scratch = self.verify.then(|| driver.cache.scratch()).transpose()?;
-        study.out = self.out.clone().or(scratch.as_ref().map(|it| it.path().to_owned())).unwrap_or(study.out);
+        study.out = self.out.clone().or(scratch.as_ref().map(|it| it.path().join("results"))).unwrap_or(study.out);
 
         let pass = runner.run(&study, inputs, self.report.as_deref(), &mut driver)?;
         match runner.pinned.as_ref().filter(|_| self.verify) {

@@ -1,5 +1,6 @@
 //! Opening a study's datasets, as they are now or at the commits of a record.
 
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,13 +9,13 @@ use anyhow::{Result, bail, ensure};
 use boa_fuse_dataset::{Dataset, Needs, ProjectInfo, Writer, is_dataset};
 use boa_fuse_engine::ProjectFilter;
 use boa_fuse_import::is_boa_dataset;
-use boa_fuse_ingest::{Pins, Selection, Source, pins};
+use boa_fuse_ingest::{Pins, Selection, Source, list, pins};
 
 use super::Origin;
 use super::kept::Shelf;
 use super::record::DatasetRecord;
-use crate::cache::Key;
-use crate::driver::{Data, Driver};
+use crate::cache::{Cache, Key};
+use crate::driver::{Choice, Data, Driver};
 
 pub struct Opened {
     /// The dataset itself, so that running on it reads no source again.
@@ -30,7 +31,7 @@ pub struct Opened {
 
 /// The copies of data with URLs in it, which a watched study fetches only once.
 #[derive(Default)]
-pub struct Fetched(HashMap<String, PathBuf>);
+pub struct Fetched(RefCell<HashMap<String, PathBuf>>);
 
 impl Opened {
     pub fn new(
@@ -38,36 +39,37 @@ impl Opened {
         needs: Needs,
         pinned: Option<&Pins>,
         driver: &Driver<'_>,
-        (shelf, fetched): (&mut Shelf<'_>, &mut Fetched),
+        shelf: &Shelf<'_>,
+        fetched: &Fetched,
     ) -> Result<Opened> {
         let data = Data::new(origin.sources.iter().cloned(), &origin.selection);
         let metadata = origin.selection.metadata.as_ref().map(|file| shelf.digests.of(file)).transpose()?;
         let request = Key::default().with(format!("{data:?} {needs:?} {metadata:?} {pinned:?}")).name();
-        let dataset = match fetched.0.get(&request).map(Dataset::open) {
+        let dataset = match fetched.0.borrow().get(&request).map(Dataset::open) {
             Some(Ok(dataset)) if dataset.has_all_segments() => dataset,
             _ => open(&data, needs, pinned, driver)?,
         };
         let folder = dataset.path().canonicalize()?;
         if data.sources.iter().any(|source| matches!(source, Source::Url(_))) {
-            fetched.0.insert(request, folder.clone());
+            fetched.0.borrow_mut().insert(request, folder.clone());
         }
 
         let (digest, is_copy) = (dataset.manifest().digest(), data.paths().all(|path| path != folder));
         let mut projects = match commits(&dataset, &digest, shelf) {
             Err(_) if is_copy && repair(&folder) => {
-                return Opened::new(origin, needs, pinned, driver, (shelf, fetched));
+                return Opened::new(origin, needs, pinned, driver, shelf, fetched);
             }
             projects => projects?,
         };
         if let Some((id, _)) = pinned.into_iter().flatten().find(|(id, pin)| projects.get(*id) != Some(pin)) {
-            bail!("{data} lacks the recorded commits of the project with the id {id}");
+            bail!("it lacks the recorded commits of the project with the id {id}");
         }
         let is_chosen = |project: &&ProjectInfo| {
             pinned.is_none_or(|pinned| pinned.contains_key(&project.id))
                 && driver.options.projects.as_ref().is_none_or(|filter| filter(&dataset, project))
         };
         let chosen: HashSet<_> = dataset.manifest().projects().filter(is_chosen).map(|project| &project.id).collect();
-        ensure!(!chosen.is_empty(), "no project of {data} is chosen");
+        ensure!(!chosen.is_empty(), "it has no project");
         projects.retain(|id, _| chosen.contains(id));
         Ok(Opened {
             key: projects.keys().fold(Key::default().with(&digest), Key::with),
@@ -96,12 +98,18 @@ impl Opened {
 fn open(data: &Data, needs: Needs, pinned: Option<&Pins>, driver: &Driver<'_>) -> Result<Dataset> {
     let is_fixed = |path: &Path| is_dataset(path) || is_boa_dataset(path) || path.is_file();
     let Some(pins) = pinned.filter(|_| !data.paths().any(is_fixed)) else { return driver.open(data, needs) };
-    let key = Key::default().with(env!("CARGO_PKG_VERSION")).with(format!("{data:?} {pins:?}"));
+    let key = Key::default().with(env!("BOA_FUSE_READERS")).with(format!("{data:?} {pins:?}"));
     let folder = driver.cache.entry("datasets", &key)?;
     if is_dataset(&folder) && Dataset::open(&folder).is_err() {
         std::fs::remove_dir_all(&folder)?;
     }
-    driver.convert(data, &folder, needs, pins.clone())?;
+    // Repositories that the record leaves out need not be read.
+    let ids = list(&data.sources, &data.selection)?.repositories.into_iter().map(|repository| repository.id);
+    let (recorded, others): (Vec<_>, Vec<_>) = ids.partition(|id| pins.contains_key(id));
+    let choice = Choice::new(&recorded, None).filter(|_| !others.is_empty());
+    let reader =
+        Driver { cache: Cache::locate()?, job_cache: None, options: driver.options.clone(), choice, ..*driver };
+    reader.convert(data, &folder, needs, pins.clone())?;
     Dataset::open(folder)
 }
 
@@ -110,7 +118,7 @@ fn repair(copy: &Path) -> bool {
 }
 
 /// Finding them reads every project's history, so they are kept like a result.
-fn commits(dataset: &Dataset, digest: &str, shelf: &mut Shelf<'_>) -> Result<Pins> {
+fn commits(dataset: &Dataset, digest: &str, shelf: &Shelf<'_>) -> Result<Pins> {
     let key = Key::default().with("commits").with(env!("BOA_FUSE_COMPILER")).with(digest);
     match shelf.restore(&key, &[])? {
         Some(commits) => Ok(commits),

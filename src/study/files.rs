@@ -1,5 +1,6 @@
 //! Telling files apart, and replacing them whole.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io;
@@ -27,23 +28,23 @@ impl Stamp {
 
 /// The BLAKE3 digests of files, which are read again only once they have changed.
 #[derive(Default)]
-pub struct Digests(HashMap<PathBuf, (Stamp, String)>);
+pub struct Digests(RefCell<HashMap<PathBuf, (Stamp, String)>>);
 
 impl Digests {
-    pub fn of(&mut self, file: &Path) -> Result<String> {
-        let mut digest = || -> io::Result<String> {
+    pub fn of(&self, file: &Path) -> Result<String> {
+        let digest = || -> io::Result<String> {
             let stamp = Stamp::of(file)?;
-            if let Some((_, digest)) = self.0.get(file).filter(|(known, _)| *known == stamp) {
+            if let Some((_, digest)) = self.0.borrow().get(file).filter(|(known, _)| *known == stamp) {
                 return Ok(digest.clone());
             }
             let digest = blake3::Hasher::new().update_reader(File::open(file)?)?.finalize().to_string();
-            self.0.insert(file.to_owned(), (stamp, digest.clone()));
+            self.0.borrow_mut().insert(file.to_owned(), (stamp, digest.clone()));
             Ok(digest)
         };
         digest().with_context(|| format!("cannot read {}", file.display()))
     }
 
-    pub fn matches(&mut self, file: &Path, digest: &str) -> bool {
+    pub fn matches(&self, file: &Path, digest: &str) -> bool {
         self.of(file).is_ok_and(|actual| actual == digest)
     }
 }

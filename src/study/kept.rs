@@ -16,14 +16,14 @@ const SHELF: &str = "results";
 const INDEX: &str = "index.json";
 
 pub struct Shelf<'a> {
-    pub cache: Cache,
+    pub cache: &'a Cache,
     pub console: &'a Console,
-    pub digests: Digests,
+    pub digests: &'a Digests,
 }
 
 impl Shelf<'_> {
     /// Puts an entry's files in place and gives its notes, unless it is missing or damaged.
-    pub fn restore<Notes: DeserializeOwned>(&mut self, key: &Key, files: &[PathBuf]) -> Result<Option<Notes>> {
+    pub fn restore<Notes: DeserializeOwned>(&self, key: &Key, files: &[PathBuf]) -> Result<Option<Notes>> {
         let entry = self.cache.entry(SHELF, key)?;
         if !entry.exists() {
             return Ok(None);
@@ -51,7 +51,7 @@ impl Shelf<'_> {
     }
 
     /// What cannot be kept only costs time, so that is no error.
-    pub fn keep(&mut self, key: &Key, files: &[PathBuf], notes: impl Serialize) {
+    pub fn keep(&self, key: &Key, files: &[PathBuf], notes: impl Serialize) {
         let stored = self.cache.store(SHELF, key, INDEX, |folder| {
             let mut digests = Vec::new();
             for (position, file) in files.iter().enumerate() {

@@ -13,11 +13,12 @@ use indexmap::IndexMap;
 use super::data::{Fetched, Opened};
 use super::derived::{Derived, Making, clear_caches};
 use super::document::{Inside, tell};
+use super::files::{self, Digests};
 use super::kept::Shelf;
 use super::pass::{Notes, Pass};
 use super::record::{ProgramRecord, Record};
-use super::{Inputs, Program, Study, files};
-use crate::cache::{self, Cache, Key};
+use super::{Inputs, Program, Study};
+use crate::cache::{self, Key};
 use crate::console::Console;
 use crate::driver::{self, Compiled, Driver, Entry};
 use crate::ir::Op;
@@ -25,28 +26,31 @@ use crate::report::SAMPLE_ROWS;
 use crate::source::Source;
 
 /// Runs a study, and remembers what spares work the next time.
-pub struct Runner<'a> {
+pub struct Runner {
     /// Whether to run programs even if their results are kept.
-    pub is_fresh: bool,
+    is_fresh: bool,
     /// The record whose commits to mine.
     pub pinned: Option<Record>,
-    shelf: Shelf<'a>,
+    digests: Digests,
     fetched: Fetched,
+    /// Whether the warnings of kept results have been shown.
+    has_warned: bool,
     /// Tells this build of boa-fuse from any other.
     tool: Key,
 }
 
-impl<'a> Runner<'a> {
-    pub fn new(console: &'a Console) -> Result<Runner<'a>> {
+impl Runner {
+    pub fn new(is_fresh: bool) -> Runner {
         // A version number stays the same while the engine or a parser is being worked on.
         let binary = std::env::current_exe().and_then(std::fs::metadata).and_then(|it| Ok((it.len(), it.modified()?)));
-        Ok(Runner {
-            is_fresh: false,
+        Runner {
+            is_fresh,
             pinned: None,
-            shelf: Shelf { cache: Cache::locate()?, console, digests: Default::default() },
+            digests: Digests::default(),
+            has_warned: false,
             fetched: Fetched::default(),
             tool: Key::default().with(env!("BOA_FUSE_COMPILER")).with(format!("{:?}", binary.ok())),
-        })
+        }
     }
 
     /// `report` is a further file that the caller means to write.
@@ -73,6 +77,7 @@ impl<'a> Runner<'a> {
         let datasets = self.open(study, &compiled, driver)?;
         driver.options.projects = Some(Opened::filter(datasets.values()));
         let mut pass = self.bring_up_to_date(study, compiled, &datasets, driver)?;
+        self.has_warned = true;
         pass.record = self.conclude(study, &programs, &pass, driver);
         pass.failed = programs.len() - pass.record.programs.len();
         pass.record.datasets.extend(datasets.into_iter().map(|(name, opened)| (name.to_owned(), opened.record)));
@@ -80,7 +85,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Writes the record, and removes the files that the one before it lists and that their programs write no more.
-    pub fn record(&mut self, study: &Study, inputs: &Inputs, mut record: Record) -> Result<()> {
+    pub fn record(&self, study: &Study, inputs: &Inputs, mut record: Record) -> Result<()> {
         let earlier = Record::read(&study.record_path()).unwrap_or_default();
         let is_written = |file: &str| record.programs.values().any(|program| program.files.contains_key(file));
         let programs = study.programs.iter().filter(|program| !study.datasets[&program.dataset].sources.is_empty());
@@ -89,7 +94,7 @@ impl<'a> Runner<'a> {
         {
             let Some(Inside(file)) = file.clone().try_into().ok().filter(|_| !is_written(file)) else { continue };
             let file = study.out.join(file);
-            if self.shelf.digests.matches(&file, digest) && inputs.protect(study, [file.clone()].into_iter()).is_ok() {
+            if self.digests.matches(&file, digest) && inputs.protect(study, [file.clone()].into_iter()).is_ok() {
                 files::remove(&file)?;
             }
         }
@@ -103,7 +108,7 @@ impl<'a> Runner<'a> {
 
     /// The datasets that programs read. One that cannot be read fails its programs, or all if it is pinned.
     fn open<'s>(
-        &mut self,
+        &self,
         study: &'s Study,
         programs: &[(&Program, Compiled)],
         driver: &Driver<'_>,
@@ -113,7 +118,7 @@ impl<'a> Runner<'a> {
             let readers = programs.iter().filter(|(program, _)| program.dataset == *name);
             let Some(needs) = readers.map(|(_, it)| it.prepared.needs).reduce(Needs::union) else { continue };
             let pins = self.pinned.as_ref().and_then(|record| Some(&record.datasets.get(name)?.projects));
-            let opened = Opened::new(origin, needs, pins, driver, (&mut self.shelf, &mut self.fetched));
+            let opened = Opened::new(origin, needs, pins, driver, &self.shelf(driver), &self.fetched);
             match opened.map_err(|error| error.context(format!("dataset `{name}`"))) {
                 Ok(opened) => _ = datasets.insert(name.as_str(), opened),
                 Err(error) if pins.is_some() => return Err(error),
@@ -124,7 +129,7 @@ impl<'a> Runner<'a> {
     }
 
     fn bring_up_to_date(
-        &mut self,
+        &self,
         study: &Study,
         programs: Vec<(&Program, Compiled)>,
         datasets: &IndexMap<&str, Opened>,
@@ -136,7 +141,7 @@ impl<'a> Runner<'a> {
             compiled.entry.data = Some(dataset.data.clone());
             let key = self.key(&compiled, dataset, driver);
             let files = output_paths(&study.out, &program.name, &outputs(&compiled), study.format);
-            match if self.is_fresh { None } else { self.shelf.restore::<Notes>(&key, &files)? } {
+            match if self.is_fresh { None } else { self.shelf(driver).restore::<Notes>(&key, &files)? } {
                 Some(notes) => pass.keep(compiled, files, notes),
                 None => {
                     keys.insert(&program.name, (key, files));
@@ -145,8 +150,10 @@ impl<'a> Runner<'a> {
             }
         }
         // Missing metadata and skipped projects qualify a result however old it is, so they are told again.
-        driver.groups(&pass.kept);
-        driver.conclude(&pass.kept, pass.kept_reports.iter());
+        if !self.has_warned {
+            driver.groups(&pass.kept);
+            driver.conclude(&pass.kept, pass.kept_reports.iter());
+        }
 
         pass.ran = driver.compile(stale);
         if pass.ran.is_empty() {
@@ -159,7 +166,7 @@ impl<'a> Runner<'a> {
                 let reports = outcome.report.programs.iter().filter(|report| report.result.is_ok());
                 for report in reports.filter(|report| job.programs.iter().any(|program| program.id == report.id)) {
                     let (key, files) = &keys[&report.name];
-                    self.shelf.keep(key, files, Notes::of(report));
+                    self.shelf(driver).keep(key, files, Notes::of(report));
                 }
             }
         }
@@ -168,6 +175,10 @@ impl<'a> Runner<'a> {
             && datasets.values().filter(|dataset| dataset.repair()).count() > 0;
         pass.outcome = Some(outcome);
         Ok(pass)
+    }
+
+    fn shelf<'a>(&'a self, driver: &'a Driver<'_>) -> Shelf<'a> {
+        Shelf { cache: &driver.cache, console: driver.console, digests: &self.digests }
     }
 
     fn key(&self, program: &Compiled, dataset: &Opened, driver: &Driver<'_>) -> Key {
@@ -183,7 +194,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Derives the files of the programs that succeeded, removes those of the others, and gives the record of both.
-    fn conclude(&mut self, study: &Study, programs: &[&Program], pass: &Pass, driver: &Driver<'_>) -> Record {
+    fn conclude(&self, study: &Study, programs: &[&Program], pass: &Pass, driver: &Driver<'_>) -> Record {
         let done: HashMap<_, _> =
             pass.results().map(|(compiled, files)| (&compiled.entry.name, (compiled, files))).collect();
         let mut record = Record {
@@ -197,7 +208,7 @@ impl<'a> Runner<'a> {
         };
         for program in programs {
             let finished =
-                done.get(&program.name).map(|(compiled, files)| self.finish(study, program, compiled, files));
+                done.get(&program.name).map(|(compiled, files)| self.finish(study, program, compiled, files, driver));
             match finished.and_then(|finished| finished.map_err(|error| driver.console.error(error)).ok()) {
                 Some(finished) => _ = record.programs.insert(program.name.clone(), finished),
                 None => {
@@ -213,32 +224,33 @@ impl<'a> Runner<'a> {
     }
 
     fn finish(
-        &mut self,
+        &self,
         study: &Study,
         program: &Program,
         compiled: &Compiled,
         results: &[PathBuf],
+        driver: &Driver<'_>,
     ) -> Result<ProgramRecord> {
         let (mut all, outputs) = (results.to_vec(), outputs(compiled));
         for text in results {
             for (file, making, _) in program.made(study) {
                 let recipe = serde_json::to_vec(&(making, &outputs))?;
-                let (key, files) = (self.tool.clone().with(self.shelf.digests.of(text)?).with(recipe), [file]);
-                if self.is_fresh || self.shelf.restore::<()>(&key, &files)?.is_none() {
+                let (key, files) = (self.tool.clone().with(self.digests.of(text)?).with(recipe), [file]);
+                if self.is_fresh || self.shelf(driver).restore::<()>(&key, &files)?.is_none() {
                     files::replace(&files[0], |file| making.write(text, &outputs, file))?;
-                    self.shelf.keep(&key, &files, ());
+                    self.shelf(driver).keep(&key, &files, ());
                 }
                 all.extend(files);
             }
         }
         for derived in &program.derived {
             if let Derived::ByScript { script, output } = derived {
-                self.shelf.console.warning(format_args!("{output} is not made, since boa-fuse does not run {script}"));
+                driver.console.warning(format_args!("{output} is not made, since boa-fuse does not run {script}"));
             }
         }
-        let files = all.iter().map(|file| {
-            Ok((file.strip_prefix(&study.out)?.to_string_lossy().into_owned(), self.shelf.digests.of(file)?))
-        });
+        let files = all
+            .iter()
+            .map(|file| Ok((file.strip_prefix(&study.out)?.to_string_lossy().into_owned(), self.digests.of(file)?)));
         Ok(ProgramRecord {
             dataset: program.dataset.clone(),
             digest: blake3::hash(compiled.entry.source.text.as_bytes()).to_string(),

@@ -130,6 +130,19 @@ fn only_what_changed_runs_again() {
 }
 
 #[test]
+fn a_choice_of_projects_is_kept_apart_and_recorded() {
+    for sources in [&fixture(), fixture_repositories()] {
+        let sandbox = study(&PLAIN.replace("FIXTURE", sources));
+        for (choice, projects) in [("", 5), ("--project *al*", 2), ("--sample 3 --seed 4", 3)] {
+            run(&sandbox, choice).succeeds().says("kept 0");
+            run(&sandbox, choice).succeeds().says("kept 2");
+            assert_eq!(sandbox.read("results/count.txt"), format!("n[] = {projects}\n"));
+        }
+        run(&sandbox, "--verify").succeeds();
+    }
+}
+
+#[test]
 fn the_time_matters_only_to_programs_that_read_it() {
     let sandbox = study(PLAIN);
     sandbox.write("queries/count.boa", "years: output set of int;\nyears << yearof(now());");
