@@ -91,12 +91,12 @@ fn stage_by_stage() {
     let expected = results(&study);
 
     let job: Job = serde_json::from_str(&serde_json::to_string(&study.plan().jobs[0]).unwrap()).unwrap();
-    let map = |task| {
+    let map = |tasks| {
         let mut blobs = vec![Vec::new(); 3];
-        stage::map(&study.library(), (&job, &job.maps[task..=task]), &study.options, &(), &mut blobs).unwrap();
+        stage::map(&study.library(), (&job, tasks), &study.options, &(), &mut blobs).unwrap();
         blobs
     };
-    let mapped: Vec<_> = (0..job.maps.len()).rev().map(map).collect();
+    let mapped: Vec<_> = job.maps.chunks(2).rev().map(map).collect();
     let reduce = |partition: usize| {
         let mut part = Vec::new();
         stage::reduce(&job, mapped.iter().map(|blobs| &blobs[partition][..]), &study.options, &mut part).unwrap();
