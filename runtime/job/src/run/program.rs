@@ -285,7 +285,7 @@ impl Program {
     pub(super) fn run<T>(&self, room: &Cell<i64>, code: impl FnOnce() -> Result<T>) -> Result<T> {
         let was_running = self.running.replace(true);
         let outer = if was_running { 0 } else { room.replace(self.room.get()) };
-        let result = self.step().and_then(|()| code());
+        let result = self.step().and_then(|()| budget::fuelled(Some(&self.fuel), code));
         if !was_running {
             self.room.set(room.replace(outer));
             self.running.set(false);

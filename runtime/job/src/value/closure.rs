@@ -1,6 +1,7 @@
 //! Variables that several functions can see, and functions as values.
 
-use std::cell::UnsafeCell;
+use std::cell::{RefCell, UnsafeCell};
+use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use super::{Kind, Node, Str, Value};
@@ -69,6 +70,39 @@ impl Slot {
         let appended = text.append(more);
         self.set(text.into());
         appended
+    }
+}
+
+/// A function can capture a function that captures another, millions deep, so such a chain is freed in a loop.
+impl Drop for Slot {
+    fn drop(&mut self) {
+        thread_local! {
+            /// What an enclosing call will free, if there is one. Without a destructor, the job can be unloaded.
+            static WAITING: RefCell<ManuallyDrop<Option<Vec<Value>>>> = const { RefCell::new(ManuallyDrop::new(None)) };
+        }
+        use Value::{Function, List, Map, Object, Set};
+        if !matches!(self.peek(), List(_) | Map(_) | Set(_) | Function(_) | Object(_)) {
+            return;
+        }
+        let value = self.replace(Value::Undefined);
+        let mut next = WAITING.with_borrow_mut(|waiting| match waiting.as_mut() {
+            Some(values) => {
+                values.push(value);
+                None
+            }
+            None => {
+                **waiting = Some(Vec::new());
+                Some(value)
+            }
+        });
+        while let Some(value) = next {
+            drop(value);
+            next = WAITING.with_borrow_mut(|waiting| {
+                let next = waiting.as_mut().and_then(Vec::pop);
+                waiting.take_if(|_| next.is_none());
+                next
+            });
+        }
     }
 }
 
