@@ -30,6 +30,8 @@ pub struct Source {
     /// What messages call it.
     pub path: String,
     pub text: String,
+    /// Why `text` is not what the file holds. It then serves only to find the program's earlier results.
+    pub flaw: Option<String>,
     line_starts: Vec<u32>,
     /// For a text that was spliced together, where each piece starts and where it came from.
     pieces: Vec<(u32, Arc<Source>, Span)>,
@@ -54,7 +56,7 @@ impl Source {
 
     fn exact(path: String, text: String, pieces: Vec<(u32, Arc<Source>, Span)>) -> Source {
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect();
-        Source { path, text, line_starts, pieces }
+        Source { path, text, flaw: None, line_starts, pieces }
     }
 
     /// The line and column of a span's start, from 1. Columns count bytes, so that this is quick on any line.

@@ -2,12 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
+use std::fs::File;
 use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use boa_fuse_ingest::Selection;
 use walkdir::WalkDir;
 
@@ -31,22 +32,29 @@ pub fn discover(arguments: &[PathBuf], default: Option<&Data>, selection: &Selec
     }
     let names = names(&found.iter().map(|(_, place, data)| (place.as_path(), data.as_ref())).collect::<Vec<_>>());
     let entries = found.into_iter().zip(names).filter_map(|((file, _, data), name)| {
-        let source = Arc::new(read_source(&file).map_err(|error| console.error(error)).ok()?);
+        let source = Arc::new(read_despite_flaws(&file).map_err(|error| console.error(error)).ok()?);
         Some(Entry { name, source, path: Some(file), data, weight: None, release: 0.0 })
     });
     entries.collect()
 }
 
 pub fn read_source(path: &Path) -> Result<Source> {
-    let read = || -> Result<String> {
-        let mut bytes = Vec::new();
-        // Line ends may still shrink, so the exact limit is the parser's to apply.
-        std::fs::File::open(path)?.take(2 * MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() <= 2 * MAX_BYTES, "a program may have at most {MAX_BYTES} bytes");
-        String::from_utf8(bytes).context("it is not UTF-8 text; save it as UTF-8")
-    };
-    let text = read().with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(Source::new(path.display().to_string(), &text))
+    let mut source = read_despite_flaws(path)?;
+    source.flaw.take().map_or(Ok(source), |flaw| bail!(flaw))
+}
+
+fn read_despite_flaws(path: &Path) -> Result<Source> {
+    let (mut bytes, context) = (Vec::new(), format!("cannot read {}", path.display()));
+    // Line ends may still shrink, so the exact limit is the parser's to apply.
+    let read = File::open(path).and_then(|file| file.take(2 * MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
+    let is_too_long = read.with_context(|| context.clone())? > 2 * MAX_BYTES;
+    let mut source = Source::new(path.display().to_string(), &String::from_utf8_lossy(&bytes));
+    if is_too_long {
+        source.flaw = Some(format!("{context}: a program may have at most {MAX_BYTES} bytes"));
+    } else if str::from_utf8(&bytes).is_err() {
+        source.flaw = Some(format!("{context}: it is not UTF-8 text; save it as UTF-8"));
+    }
+    Ok(source)
 }
 
 /// `a.boa@PATH`. A file whose own name holds an `@` is taken whole.
@@ -91,6 +99,10 @@ fn names(programs: &[(&Path, Option<&Data>)]) -> Vec<String> {
         let common = place.ancestors().skip(1).find(|folder| others.iter().all(|other| other.starts_with(folder)));
         let relative = common.and_then(|folder| place.strip_prefix(folder).ok()).unwrap_or(place);
         let mut name = relative.with_extension("").to_string_lossy().into_owned();
+        // As a folder of tables, `.` or `..` would be another folder.
+        if name.rsplit('/').next().is_some_and(|stem| stem.bytes().all(|byte| byte == b'.')) {
+            name = relative.to_string_lossy().into_owned();
+        }
         if let Some(data) = data.filter(|_| others.iter().filter(|other| other == &place).count() > 1) {
             name = format!("{name}@{}", data.name());
         }

@@ -26,6 +26,9 @@ struct Grammar;
 type Result<T> = std::result::Result<T, Diagnostic>;
 
 pub fn parse(source: &Source) -> Result<Vec<ast::Statement<'_>>> {
+    if let Some(flaw) = &source.flaw {
+        return Err(Diagnostic::error(Span::default(), flaw));
+    }
     let text = source.text.as_str();
     if text.len() > MAX_BYTES {
         let title = format!("the program has {} bytes, and the limit is {MAX_BYTES}", text.len());
