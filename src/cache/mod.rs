@@ -71,6 +71,12 @@ impl Cache {
             "other users can write to the cache folder {}; remove it, or set BOA_FUSE_CACHE to a folder of your own",
             shelf.display()
         );
+        // Whoever can write to the root can swap a shelf after that check, unless the root is sticky, as `/tmp` is.
+        ensure!(
+            fs::metadata(&self.root)?.mode() & 0o1002 != 0o002,
+            "other users can write to the cache folder {}; set BOA_FUSE_CACHE to a folder of your own",
+            self.root.display()
+        );
         Ok(shelf)
     }
 
