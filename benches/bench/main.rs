@@ -4,6 +4,7 @@
 
 mod direct;
 mod measure;
+mod scale;
 mod schedule;
 mod workloads;
 
@@ -27,6 +28,9 @@ enum Command {
     Workloads(workloads::Workloads),
     Limit(direct::Limit),
     Schedule(schedule::Schedule),
+    Scale(scale::Scale),
+    #[command(hide = true)]
+    Input(scale::Input),
     #[command(hide = true)]
     Scan(direct::Scan),
 }
@@ -37,6 +41,8 @@ fn main() -> Result<()> {
         Command::Workloads(workloads) => workloads.run(runs),
         Command::Limit(limit) => limit.run(runs),
         Command::Schedule(schedule) => schedule.run(runs),
+        Command::Scale(scale) => scale.run(),
+        Command::Input(input) => input.run(),
         Command::Scan(scan) => scan.run(),
     }
 }
