@@ -2,12 +2,17 @@
 
 mod answers;
 mod cache;
+mod crashes;
+mod damage;
 mod diagnostics;
 mod docs;
+mod faults;
 mod fusion;
 mod generated;
 mod habits;
+mod isolation;
 mod report;
+mod safety;
 mod spark;
 mod study;
 mod support;
