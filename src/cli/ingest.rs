@@ -5,8 +5,7 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use boa_fuse_dataset::Needs;
-use boa_fuse_ingest::{Pins, Selection};
+use boa_fuse_ingest::Selection;
 use clap::Args;
 
 use super::options::plain_driver;
@@ -24,6 +23,9 @@ pub struct Ingest {
     /// The dataset's folder
     #[arg(long, value_name = "DATASET")]
     out: PathBuf,
+    /// Remove the projects that are not among the sources, or cannot be read
+    #[arg(long)]
+    prune: bool,
     /// The number of workers [default: the cores available]
     #[arg(long, value_name = "N")]
     workers: Option<NonZero<u16>>,
@@ -38,9 +40,9 @@ impl Ingest {
         let data = Data::new(self.sources, &self.selection);
         let driver = plain_driver(console, self.workers)?;
         if let Some(cluster) = self.placement.cluster()? {
-            return spark::ingest(&cluster, &driver, &data, &self.out);
+            return spark::ingest(&cluster, &driver, &data, &self.out, self.prune);
         }
-        console.status(driver.convert(&data, &self.out, Needs::ALL, Pins::new())?);
+        console.status(driver.ingest(&data, &self.out, self.prune)?);
         Ok(())
     }
 }

@@ -65,7 +65,7 @@ fn property(text: &str) -> Result<String, &'static str> {
 }
 
 /// `boa-fuse ingest --engine spark`
-pub fn ingest(cluster: &Cluster, driver: &Driver<'_>, data: &Data, out: &Path) -> Result<()> {
+pub fn ingest(cluster: &Cluster, driver: &Driver<'_>, data: &Data, out: &Path, prune: bool) -> Result<()> {
     if let Some(path) =
         data.paths().find(|path| boa_fuse_import::is_boa_dataset(path) || path.ends_with("projects.seq"))
     {
@@ -74,7 +74,7 @@ pub fn ingest(cluster: &Cluster, driver: &Driver<'_>, data: &Data, out: &Path) -
     if cluster.log.as_deref().zip(data.selection.metadata.as_deref()).is_some_and(|(log, it)| is_same_file(log, it)) {
         bail!(Usage("--spark-log names the metadata, which will not be replaced".to_owned()));
     }
-    let mut summary = cluster.ingest(driver, data, out)?;
+    let mut summary = cluster.ingest(driver, data, out, prune)?;
     summary.failures.drain(..).for_each(|failure| driver.console.error(failure));
     driver.console.status(summary);
     Ok(())

@@ -111,8 +111,24 @@ impl Driver<'_> {
         self.cache.entry("datasets", &key.with(format!("{choice:?}")))
     }
 
-    /// Brings the dataset in `out` up to date, and gives a line that sums it up.
+    /// Makes the dataset in `out` hold just the data, and gives a line that sums it up.
     pub fn convert(&self, data: &Data, out: &Path, needs: Needs, pins: Pins) -> Result<String> {
+        self.update(data, out, needs, pins, true)
+    }
+
+    /// Brings a dataset of the user's up to date. Its other projects stay, unless they are to be pruned.
+    pub fn ingest(&self, data: &Data, out: &Path, prune: bool) -> Result<String> {
+        if !prune
+            && data.dataset()?.is_some()
+            && let Ok(existing) = Dataset::open(out)
+        {
+            let is_copy = existing.segments().is_empty() || boa_fuse_import::is_import(&existing);
+            ensure!(is_copy, "{} holds projects that the import would replace; allow that with --prune", out.display());
+        }
+        self.update(data, out, Needs::ALL, Pins::new(), prune)
+    }
+
+    fn update(&self, data: &Data, out: &Path, needs: Needs, pins: Pins, prune: bool) -> Result<String> {
         let (bar, workers) = (self.console.bar("reading the data"), self.options.workers);
         if let Some(folder) = data.dataset()? {
             ensure!(
@@ -137,7 +153,7 @@ impl Driver<'_> {
             ));
         });
         let (selection, clones) = (data.selection.clone(), self.cache.shelf("clones")?);
-        let options = boa_fuse_ingest::Options { selection, needs, workers, clones, pins, progress };
+        let options = boa_fuse_ingest::Options { selection, needs, workers, clones, pins, prune, progress };
         let mut listing = boa_fuse_ingest::list(&data.sources, &data.selection)?;
         self.choice.iter().try_for_each(|choice| choice.narrow(&mut listing, data))?;
         for source in &data.sources {

@@ -1,6 +1,5 @@
 //! An ingest as a Spark application: a task writes each repository's segment into the dataset, and one commit follows.
 
-use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -33,10 +32,9 @@ struct Note {
 
 impl Cluster {
     /// Like [`boa_fuse_ingest::ingest`], but it reads every repository anew.
-    pub fn ingest(&self, driver: &Driver<'_>, data: &Data, out: &Path) -> Result<Summary> {
+    pub fn ingest(&self, driver: &Driver<'_>, data: &Data, out: &Path, prune: bool) -> Result<Summary> {
         let Listing { repositories, notes } = boa_fuse_ingest::list(&data.sources, &data.selection)?;
         let (writer, out) = (Writer::open(out)?, out.canonicalize()?);
-        let earlier = writer.manifest()?.unwrap_or_default();
         let folders = data.paths().map(Path::to_owned).collect();
         let application = Application {
             name: format!("ingest {}", out.display()),
@@ -63,10 +61,9 @@ impl Cluster {
         if segments.is_empty() {
             bail!(failures.iter().map(Failure::to_string).collect::<Vec<_>>().join("\n"));
         }
-        let kept: HashSet<_> = segments.iter().flat_map(|segment| &segment.projects).map(|it| &it.id).collect();
-        let removed = earlier.projects().filter(|project| !kept.contains(&project.id)).count();
-        let summary = boa_fuse_ingest::commit(writer, segments)?;
-        Ok(Summary { unchanged: 0, removed, commits_read, files_parsed, failures, notes, ..summary })
+        let summary = boa_fuse_ingest::commit(writer, segments, prune)?;
+        let notes = [notes, summary.notes].concat();
+        Ok(Summary { unchanged: 0, commits_read, files_parsed, failures, notes, ..summary })
     }
 }
 

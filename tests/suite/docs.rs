@@ -33,7 +33,7 @@ fn every_program_runs() {
     sandbox.run(["programs", "--data", &fixture(), "--out", "out"]).succeeds();
 }
 
-/// Each page's commands run in order, beside `examples/` and `clones/`. The tutorial has a test of its own.
+/// Each page's commands run in order, beside `examples/`, `clones/` and `boa-dataset/`. The tutorial has a test of its own.
 #[test]
 fn every_command_succeeds() {
     let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
@@ -41,8 +41,9 @@ fn every_command_succeeds() {
         let script = blocks(page, "sh").collect::<String>().replace("cargo run --release --", "boa-fuse");
         let commands: Vec<_> = script.lines().filter(|line| !line.starts_with("cargo ")).collect();
         let (sandbox, mut shell) = (Sandbox::new(), Command::new("sh"));
-        let script = format!("cp -R \"$1\" examples; cp -R \"$2\" clones\n{}", commands.join("\n"));
-        shell.args(["-exc", &script, "sh"]).arg(checkout("examples")).arg(fixture_repositories());
+        let script =
+            format!("cp -R \"$1\" examples; cp -R \"$2\" clones; cp -R \"$3\" boa-dataset\n{}", commands.join("\n"));
+        shell.args(["-exc", &script, "sh"]).arg(checkout("examples")).args([fixture_repositories(), &fixture()]);
         // A page may clear its cache, so only the job library is shared with the other tests.
         sandbox.run(["-e", ";"]).succeeds();
         fs::create_dir(sandbox.path("cache")).unwrap();

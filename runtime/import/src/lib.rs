@@ -59,6 +59,11 @@ pub fn is_boa_dataset(path: impl AsRef<Path>) -> bool {
     path.as_ref().join(source::PROJECTS).is_file()
 }
 
+/// Whether the dataset is a copy of one of Boa's.
+pub fn is_import(dataset: &Dataset) -> bool {
+    dataset.manifest().sources.contains_key(SOURCE_KEY)
+}
+
 /// Makes `out` hold the projects of `source`, in their order there. If that fails, `out` stays as it was.
 pub fn import(source: impl AsRef<Path>, out: impl AsRef<Path>, options: &Options<'_>) -> Result<Summary> {
     let (source, out) = (source.as_ref(), out.as_ref());

@@ -19,6 +19,9 @@ const JOURNAL: &str = "boa-fuse-ingest.journal";
 pub struct State {
     /// Another version of boa-fuse may make other trees of the same files.
     version: u64,
+    /// A digest of where its repository is, by which it is known if its id changes.
+    #[serde(default)]
+    pub origin: u64,
     /// A digest of all that the project was made from.
     pub stamp: u64,
     /// A digest of all that a revision was made from, besides its commit.
@@ -32,8 +35,8 @@ pub struct State {
 }
 
 impl State {
-    pub fn new(parsed: Level) -> Self {
-        State { version: version(), parsed, ..State::default() }
+    pub fn new(origin: u64, parsed: Level) -> Self {
+        State { version: version(), origin, parsed, ..State::default() }
     }
 
     pub fn lacking(self, lacks: u64) -> Self {

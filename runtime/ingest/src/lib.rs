@@ -26,13 +26,14 @@ mod store;
 mod summary;
 mod text;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use boa_fuse_dataset::{Needs, SegmentInfo, Writer};
 
 use crew::Crew;
-use earlier::Shelf;
+use earlier::{Shelf, State};
 pub use info::{Info, ProjectSummary, info};
 use mine::Miner;
 pub use pin::{Pin, Pins, pins};
@@ -51,6 +52,8 @@ pub struct Options {
     pub clones: PathBuf,
     /// The very commits to mine, by project id. They take the place of `rev`, `until` and `all_branches`.
     pub pins: Pins,
+    /// Whether to remove the projects that are not among the sources, or cannot be read.
+    pub prune: bool,
     /// Called often, from any thread.
     pub progress: Box<dyn Fn(Progress) + Send + Sync>,
 }
@@ -64,6 +67,7 @@ impl Options {
             workers: std::thread::available_parallelism().map_or(1, usize::from),
             clones: clones.into(),
             pins: Pins::new(),
+            prune: false,
             progress: Box::new(|_| ()),
         }
     }
@@ -72,7 +76,7 @@ impl Options {
 /// Repositories are read this many at a time, which bounds the small ones that wait in memory to be packed.
 const WAVE: usize = 512;
 
-/// Brings the dataset at `out` up to date with exactly these sources.
+/// Brings the dataset at `out` up to date with these sources.
 ///
 /// A repository that cannot be read is left out, and named in the summary. If none can be, the dataset stays as it was.
 pub fn ingest(sources: &[Source], out: &Path, options: &Options) -> Result<Summary> {
@@ -80,12 +84,12 @@ pub fn ingest(sources: &[Source], out: &Path, options: &Options) -> Result<Summa
 }
 
 /// Like [`ingest`], for a listing from which the caller may have taken repositories out.
-pub fn ingest_listed(Listing { repositories, notes }: Listing, out: &Path, options: &Options) -> Result<Summary> {
+pub fn ingest_listed(Listing { repositories, mut notes }: Listing, out: &Path, options: &Options) -> Result<Summary> {
     Crew::run(options.workers, |crew| {
         let writer = Writer::open(out)?;
         let miner = Miner::new(options, crew, out, repositories.len())?;
         let shelf = Shelf::open(&writer)?;
-        let (mut store, mut failures) = (Store::new(&writer, &shelf), Vec::new());
+        let (mut store, mut failures, mut origins) = (Store::new(&writer, &shelf), Vec::new(), HashSet::new());
         for wave in repositories.chunks(WAVE) {
             let outcomes = crew.map(wave, Default::default, |loaded, repository| {
                 match miner.mine(repository, shelf.find(&repository.id), loaded) {
@@ -95,13 +99,19 @@ pub fn ingest_listed(Listing { repositories, notes }: Listing, out: &Path, optio
             })?;
             for (repository, outcome) in wave.iter().zip(outcomes.into_results()) {
                 match outcome {
-                    Ok(outcome) => store.add(&repository.id, outcome)?,
+                    Ok(outcome) => {
+                        store.add(&repository.id, outcome)?;
+                        origins.insert(repository.origin());
+                    }
                     Err(failure) => failures.push(failure),
                 }
             }
         }
         if failures.len() == repositories.len() {
             bail!(failures.iter().map(Failure::to_string).collect::<Vec<_>>().join("\n"));
+        }
+        if !options.prune {
+            notes.extend(store.keep_others(&origins));
         }
         let summary = store.commit()?;
         writer.finish()?;
@@ -118,14 +128,19 @@ pub fn ingest_one(repository: &Repository, folder: &Path, options: &Options) -> 
     })
 }
 
-/// Makes the writer's dataset hold exactly the projects of these records, whose files must be in its folder.
-pub fn commit(writer: Writer, records: Vec<SegmentInfo>) -> Result<Summary> {
+/// Puts the projects of these records into the writer's dataset. Their files must be in its folder.
+pub fn commit(writer: Writer, records: Vec<SegmentInfo>, prune: bool) -> Result<Summary> {
     Crew::run(1, |_| {
-        let shelf = Shelf::of(&writer, records)?;
+        let projects = || records.iter().flat_map(|segment| &segment.projects);
+        let mut earlier = writer.manifest()?.unwrap_or_default().segments;
+        earlier.retain(|segment| writer.holds(segment));
+        let shelf = Shelf::of(&writer, [&earlier[..], &records].concat())?;
         let mut store = Store::new(&writer, &shelf);
-        shelf.ids().try_for_each(|id| store.add(id, store::Outcome::Unchanged))?;
+        projects().try_for_each(|project| store.add(&project.id, store::Outcome::Unchanged))?;
+        let origins = projects().filter_map(State::of).map(|state| state.origin).collect();
+        let notes = if prune { None } else { store.keep_others(&origins) };
         let summary = store.commit()?;
         writer.finish()?;
-        Ok(summary)
+        Ok(Summary { notes: notes.into_iter().collect(), ..summary })
     })
 }

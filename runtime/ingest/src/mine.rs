@@ -100,7 +100,7 @@ impl<'a> Miner<'a> {
             return Ok(None);
         }
 
-        let mut state = State::new(before.map_or(Level::None, |before| before.parsed).max(needed));
+        let mut state = State::new(repository.origin(), before.map_or(Level::None, |before| before.parsed).max(needed));
         // An earlier segment that no longer loads is only a lost shortcut.
         let segment = earlier.as_ref().and_then(|earlier| Some((loaded.load(earlier).ok()?, earlier)));
         let forests =

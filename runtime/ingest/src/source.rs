@@ -47,7 +47,13 @@ pub struct Repository {
     pub(crate) metadata: Option<Box<Metadata>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+impl Repository {
+    pub(crate) fn origin(&self) -> u64 {
+        crate::mine::digest(&self.location)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum Location {
     Git(PathBuf),
     Folder(PathBuf),

@@ -1,6 +1,6 @@
 //! Putting projects into segments: one for each large project, and one for many small ones.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
@@ -10,6 +10,7 @@ use boa_fuse_job::schema::{NodeType, Project};
 
 use crate::Summary;
 use crate::earlier::{self, Shelf, State};
+use crate::text::counted;
 
 /// The weight from which a project has a segment of its own.
 const LARGE: usize = 1 << 15;
@@ -45,8 +46,8 @@ pub struct Store<'a> {
     shelf: &'a Shelf<'a>,
     /// The places on the shelf of the projects that are unchanged.
     kept: BTreeSet<(usize, usize)>,
-    /// How many projects of the shelf are kept or replaced.
-    remaining: usize,
+    /// The places of those that are kept or replaced.
+    remaining: BTreeSet<(usize, usize)>,
     written: Vec<SegmentInfo>,
     waiting: Vec<Part>,
     waiting_weight: usize,
@@ -69,7 +70,7 @@ impl<'a> Store<'a> {
 
     pub fn add(&mut self, id: &str, outcome: Outcome) -> Result<()> {
         let place = self.shelf.place(id);
-        self.remaining += usize::from(place.is_some());
+        self.remaining.extend(place);
         match outcome {
             Outcome::Unchanged => self.kept.extend(place),
             Outcome::Written(segment) => self.written.push(segment),
@@ -78,9 +79,24 @@ impl<'a> Store<'a> {
         Ok(())
     }
 
+    /// Keeps the projects that nothing was added for, unless they come from one of the origins under another id.
+    /// Gives a note for the user, if there are any.
+    pub fn keep_others(&mut self, origins: &HashSet<u64>) -> Option<String> {
+        let project = |(segment, position): (usize, usize)| &self.shelf.segments[segment].projects[position];
+        let others = self.shelf.ids().filter_map(|id| self.shelf.place(id)).filter(|it| !self.remaining.contains(it));
+        let is_superseded = |place| State::of(project(place)).is_some_and(|state| origins.contains(&state.origin));
+        let others: BTreeSet<_> = others.filter(|place| !is_superseded(*place)).collect();
+        let (count, first) = (counted(others.len(), "project"), &project(*others.first()?).name);
+        let note =
+            format!("kept {count} that this ingest did not read, such as {first}; --prune removes such projects");
+        self.kept.extend(&others);
+        self.remaining.extend(others);
+        Some(note)
+    }
+
     pub fn commit(mut self) -> Result<Summary> {
         let (shelf, unchanged) = (self.shelf, self.kept.len());
-        let removed = shelf.ids().len() - self.remaining;
+        let removed = shelf.ids().len() - self.remaining.len();
         if shelf.is_committed && unchanged == shelf.ids().len() && self.written.is_empty() && self.waiting.is_empty() {
             return Ok(Summary { unchanged, ..Summary::of(&shelf.segments) });
         }

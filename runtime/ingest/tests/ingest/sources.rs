@@ -123,7 +123,7 @@ fn the_halves_of_an_ingest_give_the_whole() {
         ingest_one(&sent, writer.path(), &lab.options).unwrap()
     });
     let records = records.collect();
-    assert_eq!(commit(writer, records).unwrap().projects, 3);
+    assert_eq!(commit(writer, records, false).unwrap().projects, 3);
     assert_eq!((lab.dataset().segments().len(), lab.projects(content).len()), (1, 3));
     lab.assert_fresh();
     assert_eq!(lab.ingest().unchanged, 3);

@@ -45,11 +45,25 @@ fn a_rewritten_branch_is_noticed() {
 }
 
 #[test]
-fn a_source_that_is_gone_leaves_the_dataset() {
-    let lab = Lab::new();
+fn a_project_whose_id_changes_is_not_kept_twice() {
+    let mut lab = Lab::new();
+    two_commits(&lab, "only");
+    lab.ingest();
+    fs::write(lab.path("projects.json"), r#"[{"id": 7, "name": "only"}]"#).unwrap();
+    lab.options.selection.metadata = Some(lab.path("projects.json"));
+    assert_eq!(lab.ingest().projects, 1);
+}
+
+#[test]
+fn a_source_that_is_gone_leaves_the_dataset_only_when_pruned() {
+    let mut lab = Lab::new();
     let [gone, _] = ["gone", "kept"].map(|name| two_commits(&lab, name));
     lab.ingest();
     fs::remove_dir_all(gone.path).unwrap();
+    let summary = lab.ingest();
+    assert_eq!((summary.projects, summary.removed), (2, 0));
+    assert!(summary.notes[0].contains("such as gone; --prune"));
+    lab.options.prune = true;
     let summary = lab.ingest();
     assert_eq!((summary.projects, summary.removed, summary.commits_read), (1, 1, 0));
     lab.assert_fresh();
