@@ -180,10 +180,6 @@ impl<'a> Checker<'a> {
                 target.operands.iter_mut().filter(|part| !part.is_literal()).map(|part| self.evaluate_once(part)),
             );
             value = self.binary(operator, target.span.to(value.span), target.clone(), value);
-            // As in Java, `n *= 1.5` keeps the variable's type.
-            if value.ty.is_number() && target.ty.is_number() {
-                value = super::convert::fit(value, &target.ty);
-            }
         }
         let value = self.convert(value, &target.ty);
         block.push(store(target, value));
