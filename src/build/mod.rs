@@ -55,11 +55,15 @@ impl Builder<'_> {
             write(&module, &codegen::program(&program.prepared, &program.entry.source)?)?;
         }
         self.jobs.store("jobs", &key, &file, |folder| {
-            let compile = || rustc.job(&workshop, &runtime, &folder.join(&file));
-            // What an earlier build left may be damaged, and `rustc` trusts it.
-            compile().or_else(|error| {
-                if fs::remove_dir_all(workshop.join(rustc::MEMORY)).is_ok() { compile() } else { Err(error) }
-            })
+            // What an earlier build left may be damaged or half written, and `rustc` trusts it.
+            let (memory, seal) = (workshop.join(rustc::MEMORY), workshop.join("digest"));
+            if fs::read_to_string(&seal).ok() != Some(folder_digest(&memory)) {
+                _ = fs::remove_dir_all(&memory);
+            }
+            // `rustc` reuses no code unless the output has the same path as last time.
+            rustc.job(&workshop, &runtime, &workshop.join(&file))?;
+            fs::rename(workshop.join(&file), folder.join(&file))?;
+            write(&seal, &folder_digest(&memory))
         })
     }
 
@@ -78,6 +82,11 @@ impl Builder<'_> {
         }
         self.cache.store("runtime", key, RUNTIME, |folder| rustc.runtime(sources.path(), &folder.join(RUNTIME)))
     }
+}
+
+fn folder_digest(folder: &Path) -> String {
+    let files = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+    files.fold(Key::default(), |key, file| key.with(fs::read(file.path()).unwrap_or_default())).name()
 }
 
 fn write(path: &Path, text: &str) -> Result<()> {

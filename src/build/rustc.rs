@@ -14,7 +14,7 @@ pub const MEMORY: &str = "incremental";
 const OLDEST: &str = env!("CARGO_PKG_RUST_VERSION");
 
 /// Programs nest deeply, and `rustc` recurses over them.
-const STACK_BYTES: &str = "1073741824";
+const STACK_BYTES: &str = "134217728";
 
 pub struct Rustc {
     program: OsString,
