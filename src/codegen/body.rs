@@ -9,7 +9,7 @@ use super::{Generator, identifier, number};
 use crate::ir::{Clause, Function, FunctionId, Initial, Site, Statement, Storage, Type, VariableId};
 
 /// LLVM takes more than linear time in the size of a function.
-const STATEMENTS_PER_STAGE: usize = 48;
+pub const STATEMENTS_PER_STAGE: usize = 48;
 
 #[derive(Default)]
 pub struct Context<'a> {

@@ -68,9 +68,14 @@ pub fn program(prepared: &Prepared, source: &Source) -> Result<String> {
         "statics": stored(Storage::Static).count(),
         "retains": prepared.retains_segments(),
         "seed": seed,
-        "items": prettyplease::unparse(&items),
+        "items": prettyplease::unparse(&items).split_inclusive('\n').map(limit_indentation).collect::<String>(),
     });
     Ok(TEMPLATES.render("program", &fields)?)
+}
+
+/// `rustc` copies the text of each block, so the blanks of a deeply nested program would cost it minutes.
+fn limit_indentation(line: &str) -> &str {
+    &line[line.bytes().take_while(|byte| *byte == b' ').count().saturating_sub(80)..]
 }
 
 struct Generator<'a> {

@@ -4,13 +4,19 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Lifetime;
 
+use super::body::STATEMENTS_PER_STAGE;
 use super::representation::{Held, member_names};
 use super::{Generator, number};
 use crate::ir::{Block, Expr, Loop, Op, Quantified, Quantifier, Statement};
 
 impl Generator<'_> {
     pub(super) fn block(&mut self, statements: &[Statement]) -> TokenStream {
-        statements.iter().map(|statement| self.statement(statement)).collect()
+        if statements.len() <= STATEMENTS_PER_STAGE {
+            return statements.iter().map(|statement| self.statement(statement)).collect();
+        }
+        let runs = statements.chunk_by(|left, right| is_separable(left) && is_separable(right));
+        let parts = runs.flat_map(|run| run.chunks(STATEMENTS_PER_STAGE)).map(|part| (part.len(), self.block(part)));
+        parts.map(|(length, code)| if length > 1 { quote!(apart(&mut || { #code Ok(()) })?;) } else { code }).collect()
     }
 
     fn statement(&mut self, statement: &Statement) -> TokenStream {
@@ -196,4 +202,11 @@ impl Generator<'_> {
         let positions = (0..cases.len()).map(number);
         quote!(#end: { let case: u32 = match #subject { #(#arms),* }; #(if case <= #positions { #blocks })* })
     }
+}
+
+/// Whether a statement of a long block does the same in a closure.
+fn is_separable(statement: &Statement) -> bool {
+    use Statement::*;
+    let jumps = |it: &Statement| matches!(it, Break | Continue | Return(_) | Stop | Request(..) | Redirect(_));
+    !matches!(statement, Declare(..)) && !statement.nested().any(jumps)
 }

@@ -38,6 +38,12 @@ pub fn argument(arguments: &[Value], position: usize) -> Value {
     arguments.get(position).cloned().unwrap_or_default()
 }
 
+/// Runs part of a long block, which is thereby a function of its own.
+#[inline(never)]
+pub fn apart(part: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+    part()
+}
+
 pub fn new_list() -> Value {
     Value::List(List::default())
 }
