@@ -96,7 +96,7 @@ impl Bench {
         )?;
         self.expect(["o[] = 100000007, 0.0\n".to_owned()])?;
         measure("values of a `median`", "median of int", "o << key * 2")?;
-        self.expect(["o[] = 2.19999999E8\n".to_owned()])
+        self.expect(["o[] = 219999999.0\n".to_owned()])
     }
 
     fn corpus(&self) -> Result<()> {

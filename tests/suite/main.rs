@@ -13,6 +13,7 @@ mod habits;
 mod isolation;
 mod report;
 mod safety;
+mod sizes;
 mod spark;
 mod study;
 mod support;

@@ -18,7 +18,7 @@ fn strings_and_names_never_become_rust() {
     ];
     let names = [
         "fn", "impl", "self", "Self", "crate", "unsafe", "r", "p", "captures", "node", "std", "builtins", "Ok", "None",
-        "Value", "PROGRAM", "SITES", "stage_0", "include", "at",
+        "apart", "Value", "PROGRAM", "SITES", "stage_0", "include", "at",
     ];
     let (mut program, mut expected) = (String::from("texts: output collection of string;\n"), String::new());
     for (name, text) in names.iter().zip(strings.iter().cycle()) {
