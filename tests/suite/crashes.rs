@@ -18,7 +18,7 @@ const ROWS: &str = "rows: output collection of int; for (i := 0; i < 20000; i++)
 fn a_killed_ingest_leaves_the_old_dataset_or_the_new() {
     let (lab, mut random) = (Lab::new(), Rng::with_seed(1));
     let (old_source, new_source) = (format!("{}/ember.git", fixture_repositories()), fixture_repositories());
-    let ingest = |source: &str| lab.command(&["ingest", source, "--out=dataset"]);
+    let ingest = |source: &str| lab.command(&["ingest", source, "--out=dataset", "--prune"]);
     let (old, new) = (lab.census(&old_source), lab.census(new_source));
     for _ in 0..6 {
         Outcome::of(&mut ingest(&old_source)).succeeds();
@@ -82,7 +82,7 @@ fn a_full_disk_spoils_neither_a_dataset_nor_the_cache() {
     lab.run(&["ingest", &format!("{}/ember.git", fixture_repositories()), "--out=dataset"]).succeeds();
     let old = lab.census("dataset");
     for source in [fixture_repositories(), &data] {
-        with_small_files(&lab, 2, &["ingest", source, "--out=dataset"]).fails(1, "cannot write dataset/");
+        with_small_files(&lab, 2, &["ingest", source, "--out=dataset", "--prune"]).fails(1, "cannot write dataset/");
         assert_eq!(lab.census("dataset"), old);
     }
     lab.write("census.boa", format!("{CENSUS} edit := 1;"));
@@ -130,7 +130,7 @@ fn processes_share_a_cache_and_a_dataset() {
 
     let (part, census) = (lab.census(&one), ["census.boa", "--data=dataset"]);
     for _ in 0..3 {
-        let ingests = [["ingest", &one, "--out=dataset"], ["ingest", all, "--out=dataset"]];
+        let ingests = [["ingest", &one, "--out=dataset", "--prune"], ["ingest", all, "--out=dataset", "--prune"]];
         let answers = together(&[&census, &census, &ingests[0], &ingests[1], &["cache", "clear"]]);
         assert!(answers[..2].iter().all(|answer| [&whole, &part].contains(&answer)), "{answers:?}");
     }

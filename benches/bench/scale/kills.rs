@@ -26,7 +26,7 @@ impl Bench {
     fn kill_ingests(&self, killer: &mut Killer, until: usize) -> Result<()> {
         let (tiny, dataset) = (self.tiny_projects(100)?, self.path("ingested"));
         let mut ingest = self.command();
-        ingest.args(["ingest", "--quiet", "--out"]).args([&dataset, &self.scale.repositories]);
+        ingest.args(["ingest", "--quiet", "--prune", "--out"]).args([&dataset, &self.scale.repositories]);
         let seconds = time(&mut ingest)?.seconds;
         let (old, new) = (self.census(&tiny)?, self.census(&dataset)?);
         while killer.hits < until {
