@@ -83,11 +83,12 @@ impl Run {
             write(path, serde_json::to_string_pretty(&outcome.plan.instance)?)?;
         }
         if let Some(out) = &self.out {
-            let done =
-                count(outcome.report.programs.iter().filter(|program| program.result.is_ok()).count(), "program");
-            let (jobs, seconds) = (count(outcome.plan.jobs.len(), "job"), outcome.report.seconds);
-            console
-                .status(format_args!("ran {done} as {jobs} in {seconds:.2} s; the results are in {}", out.display()));
+            let done = outcome.report.programs.iter().filter(|program| program.result.is_ok()).count();
+            let failed =
+                Some(entries.len() - done).filter(|failed| *failed > 0).map(|failed| format!(", and {failed} failed"));
+            let (done, jobs) = (count(done, "program"), count(outcome.plan.jobs.len(), "job"));
+            let (seconds, failed, out) = (outcome.report.seconds, failed.unwrap_or_default(), out.display());
+            console.status(format_args!("ran {done} as {jobs} in {seconds:.2} s{failed}; the results are in {out}"));
         }
         Ok(())
     }

@@ -4,10 +4,10 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use boa_fuse_engine::Output;
 use fancy_regex::Regex;
-use glob::{MatchOptions, Pattern};
+use gix_glob::wildmatch;
 use serde::{Deserialize, Serialize, Serializer};
 use walkdir::WalkDir;
 
@@ -155,17 +155,16 @@ pub fn clear_caches(out: &Path, file: &Path, patterns: &[String]) -> Result<()> 
     if patterns.is_empty() || !folder.is_dir() {
         return Ok(());
     }
-    let patterns = patterns.iter().map(|pattern| {
-        Pattern::new(&format!("**/{pattern}")).with_context(|| format!("`cacheclean`: {pattern:?} is no pattern"))
-    });
-    let patterns = patterns.collect::<Result<Vec<_>>>()?;
-    let by_folder = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+    let matches = |pattern: &String, name: &Path| {
+        let (pattern, name) = (format!("**/{pattern}"), name.as_os_str().as_encoded_bytes());
+        wildmatch(pattern.as_str().into(), name.into(), wildmatch::Mode::NO_MATCH_SLASH_LITERAL)
+    };
     let modified = |file: &Path| fs::metadata(file).and_then(|it| it.modified()).ok();
     for entry in WalkDir::new(&folder) {
         let cache = entry?.into_path();
         let name = cache.strip_prefix(&folder)?;
         let is_cache = name.extension().is_some_and(|extension| extension == "parquet")
-            && patterns.iter().any(|pattern| pattern.matches_path_with(name, by_folder));
+            && patterns.iter().any(|pattern| matches(pattern, name));
         if is_cache && cache.is_file() && modified(file).is_none_or(|written| modified(&cache) <= Some(written)) {
             files::remove(&cache)?;
         }

@@ -166,7 +166,12 @@ impl CsvOptions {
     fn derived(&self, duplicates_only: bool, cacheclean: &[String]) -> Derived {
         let CsvOptions { output: Inside(output), test, drop, header, index } = self;
         let csv = Csv { tests: test.clone(), dropped: drop.clone(), header: header.clone(), indices: *index };
-        let stem = glob::Pattern::escape(output.strip_suffix(".csv").unwrap_or(output));
+        let stem = output.strip_suffix(".csv").unwrap_or(output);
+        // With a backslash before it, a character of a pattern stands for itself.
+        let stem: String = stem
+            .chars()
+            .flat_map(|character| "*?[\\".contains(character).then_some('\\').into_iter().chain([character]))
+            .collect();
         let caches = [&[format!("{stem}.parquet"), format!("{stem}-deduped.parquet")], cacheclean].concat();
         Derived::Made { file: format!("csv/{output}"), making: Making { duplicates_only, csv: Some(csv) }, caches }
     }
