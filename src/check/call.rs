@@ -71,6 +71,10 @@ impl<'a> Checker<'a> {
         if name.text == "len" && matches!(&values[..], [list] if list.ty.array_item().is_some()) {
             return Expr::new(Op::Length, values, Type::Int, span);
         }
+        // As in Boa, this cast does not use its operand, which may therefore be undefined.
+        if name.text == "string" && matches!(&values[..], [text] if text.ty == Type::String) {
+            return values.remove(0);
+        }
         match builtins::resolve(name.text, &mut values, span) {
             Some(call) => self.check_pattern(name.text, call),
             None => self.fail(no_overload(name, &values, span)),
