@@ -30,6 +30,9 @@ use crate::{check, syntax};
 /// The stack that a thread needs to compile a program of the deepest nesting allowed.
 pub const STACK_BYTES: usize = 64 << 20;
 
+/// Fewer programs than this are not worth a thread.
+const LEAST_SHARE: usize = 4;
+
 pub struct Driver<'a> {
     pub console: &'a Console,
     pub cache: Cache,
@@ -75,8 +78,8 @@ impl Driver<'_> {
     /// The programs without errors. The others lose their earlier results.
     pub fn compile(&self, entries: Vec<Entry>) -> Vec<Compiled> {
         let has_company = entries.len() > 1;
-        let compile = |entry: Entry| {
-            let (prepared, diagnostics) = prepare(&entry.source, self.rules);
+        let results = self.prepare_all(&entries);
+        let compile = |(entry, (prepared, diagnostics)): (Entry, (Option<Prepared>, Vec<Diagnostic>))| {
             let obstacles = prepared.iter().filter(|_| has_company).flat_map(|prepared| &prepared.obstacles);
             for diagnostic in diagnostics.into_iter().chain(obstacles.map(|obstacle| obstacle.diagnostic(&entry.name)))
             {
@@ -87,7 +90,25 @@ impl Driver<'_> {
             }
             Some(Compiled { entry, prepared: prepared? })
         };
-        entries.into_iter().filter_map(compile).collect()
+        entries.into_iter().zip(results).filter_map(compile).collect()
+    }
+
+    /// On all workers, since this is much of a run whose job is built.
+    fn prepare_all(&self, entries: &[Entry]) -> Vec<(Option<Prepared>, Vec<Diagnostic>)> {
+        let rules = self.rules;
+        let work = move |share: &[Entry]| share.iter().map(|entry| prepare(&entry.source, rules)).collect::<Vec<_>>();
+        let mut shares = entries.chunks(entries.len().div_ceil(self.options.workers.max(1)).max(LEAST_SHARE));
+        std::thread::scope(|scope| {
+            let own = shares.next().unwrap_or_default();
+            let spawn =
+                |share| std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || work(share));
+            let others: Vec<_> = shares.map(|share| (share, spawn(share))).collect();
+            let others = others.into_iter().flat_map(|(share, thread)| match thread {
+                Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                Err(_) => work(share),
+            });
+            work(own).into_iter().chain(others).collect()
+        })
     }
 
     /// The one library of all the programs, whichever jobs they run in.

@@ -6,10 +6,25 @@ use std::cell::Cell;
 use crate::{Result, fail};
 
 thread_local! {
+    pub(super) static METER: Meter = const { Meter { room: Cell::new(i64::MAX / 2), fuel: Cell::new(std::ptr::null()) } };
+}
+
+/// Finding a thread's own variable is a call in a library, so a scan looks this up once.
+pub(super) struct Meter {
     /// The bytes that the running program may still allocate.
-    pub(super) static ROOM: Cell<i64> = const { Cell::new(i64::MAX / 2) };
+    pub room: Cell<i64>,
     /// The running program's fuel, or null.
-    static FUEL: Cell<*const Cell<i64>> = const { Cell::new(std::ptr::null()) };
+    fuel: Cell<*const Cell<i64>>,
+}
+
+impl Meter {
+    #[inline]
+    pub fn fuelled<T>(&self, fuel: Option<&Cell<i64>>, work: impl FnOnce() -> T) -> T {
+        let outer = self.fuel.replace(fuel.map_or(std::ptr::null(), std::ptr::from_ref));
+        let result = work();
+        self.fuel.set(outer);
+        result
+    }
 }
 
 /// Allocating costs steps, so that a loop which copies much in each pass meets both of its limits in time.
@@ -18,7 +33,7 @@ const BYTES_PER_STEP: i64 = 32;
 /// Fails if the running program cannot hold that many more bytes. Call it before an allocation that a
 /// program can make as large as it likes; small ones are noticed as the program takes steps.
 pub fn reserve(bytes: usize) -> Result<()> {
-    if i64::try_from(bytes).is_ok_and(|bytes| bytes <= ROOM.get()) {
+    if i64::try_from(bytes).is_ok_and(|bytes| bytes <= METER.with(|meter| meter.room.get())) {
         return Ok(());
     }
     fail!("the program holds more memory than its limit; raise it with --max-program-memory")
@@ -29,20 +44,14 @@ pub struct Metered;
 
 #[inline]
 fn charge(bytes: i64) {
-    ROOM.with(|room| room.set(room.get().wrapping_sub(bytes)));
-    if bytes >= 4 * BYTES_PER_STEP {
-        // SAFETY: `fuelled` borrows the cell for as long as it is here, and a job never unwinds.
-        let fuel = unsafe { FUEL.get().as_ref() };
-        fuel.inspect(|fuel| fuel.set(fuel.get().wrapping_sub(bytes / BYTES_PER_STEP)));
-    }
-}
-
-#[inline]
-pub(super) fn fuelled<T>(fuel: Option<&Cell<i64>>, work: impl FnOnce() -> T) -> T {
-    let outer = FUEL.replace(fuel.map_or(std::ptr::null(), std::ptr::from_ref));
-    let result = work();
-    FUEL.set(outer);
-    result
+    METER.with(|meter| {
+        meter.room.set(meter.room.get().wrapping_sub(bytes));
+        if bytes >= 4 * BYTES_PER_STEP {
+            // SAFETY: `fuelled` borrows the cell for as long as it is here, and a job never unwinds.
+            let fuel = unsafe { meter.fuel.get().as_ref() };
+            fuel.inspect(|fuel| fuel.set(fuel.get().wrapping_sub(bytes / BYTES_PER_STEP)));
+        }
+    });
 }
 
 // SAFETY: Every call goes on to `System` unchanged, and the counter needs no allocation.
@@ -74,8 +83,10 @@ unsafe impl GlobalAlloc for Metered {
 
 /// Runs work whose allocations belong to all programs, so that none pays for being the first to ask.
 pub fn unmetered<T>(work: impl FnOnce() -> T) -> T {
-    let room = ROOM.replace(i64::MAX / 2);
-    let result = fuelled(None, work);
-    ROOM.set(room);
-    result
+    METER.with(|meter| {
+        let room = meter.room.replace(i64::MAX / 2);
+        let result = meter.fuelled(None, work);
+        meter.room.set(room);
+        result
+    })
 }

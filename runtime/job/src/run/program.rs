@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
-use super::budget::{self, reserve};
+use super::budget::{self, METER, Meter, reserve};
 use super::scan::{self, Rider};
 use super::task::Shared;
 use super::visitor::{Flow, Site, Visitor};
@@ -282,12 +282,12 @@ impl Program {
 
     /// Runs some of this program's code, with its allocations charged to it.
     #[inline]
-    pub(super) fn run<T>(&self, room: &Cell<i64>, code: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(super) fn run<T>(&self, meter: &Meter, code: impl FnOnce() -> Result<T>) -> Result<T> {
         let was_running = self.running.replace(true);
-        let outer = if was_running { 0 } else { room.replace(self.room.get()) };
-        let result = self.step().and_then(|()| budget::fuelled(Some(&self.fuel), code));
+        let outer = if was_running { 0 } else { meter.room.replace(self.room.get()) };
+        let result = self.step().and_then(|()| meter.fuelled(Some(&self.fuel), code));
         if !was_running {
-            self.room.set(room.replace(outer));
+            self.room.set(meter.room.replace(outer));
             self.running.set(false);
         }
         result
@@ -346,8 +346,8 @@ impl Program {
     }
 
     fn within_budget(&self, work: impl FnOnce()) {
-        let outer = budget::ROOM.replace(self.room.get());
+        let outer = METER.with(|meter| meter.room.replace(self.room.get()));
         work();
-        self.room.set(budget::ROOM.replace(outer));
+        self.room.set(METER.with(|meter| meter.room.replace(outer)));
     }
 }

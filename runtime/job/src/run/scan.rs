@@ -6,7 +6,7 @@
 
 use std::cell::Cell;
 
-use super::budget::ROOM;
+use super::budget::{METER, Meter};
 use super::dispatch::{Bank, LANES, Lanes, each};
 use super::visitor::{Flow, Visitor};
 use crate::forest::Forest;
@@ -38,7 +38,7 @@ pub fn run(riders: &[Rider<'_>], roots: impl Iterator<Item = Node>) {
     let trees = shared.trees.get().filter(|_| shared.settings.skip_quiet_subtrees);
     let quiet = trees.map(|trees| bank.quiet(trees.tags.len()));
     let lanes = riders.iter().fold(0, |lanes, rider| lanes | 1 << lane(rider));
-    ROOM.with(|room| {
+    METER.with(|meter| {
         let quiet = quiet.as_ref().map_or(&[][..], |quiet| quiet);
         let mut scan = Scan {
             bank,
@@ -46,7 +46,7 @@ pub fn run(riders: &[Rider<'_>], roots: impl Iterator<Item = Node>) {
             first_lane,
             trees,
             quiet,
-            room,
+            meter,
             revisions: shared.revisions.get(),
             failed: 0,
             nodes: 0,
@@ -70,7 +70,7 @@ struct Scan<'a> {
     /// The forest that `quiet` is about.
     trees: Option<&'static Forest<'static>>,
     quiet: &'a [Cell<Lanes>],
-    room: &'a Cell<i64>,
+    meter: &'a Meter,
     revisions: Option<(usize, usize)>,
     failed: Lanes,
     nodes: i64,
@@ -161,7 +161,7 @@ impl<'a> Scan<'a> {
                 continue;
             };
             program.touched.set(false);
-            match program.run(self.room, || code(program, visitor, node)) {
+            match program.run(self.meter, || code(program, visitor, node)) {
                 Ok(Flow::Continue) => {}
                 Ok(Flow::Stop) => stopped |= 1 << lane,
                 Ok(Flow::Redirect) => redirected |= 1 << lane,

@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use super::budget::ROOM;
+use super::budget::METER;
 use super::dispatch::{Bank, LANES};
 use super::program::{Program, ProgramCode};
 use super::scan::{self, Rider};
@@ -132,7 +132,7 @@ fn run_stages(programs: &[Program], share_scans: bool) {
 fn next_request<'a>(program: &'a Program, stages: &mut std::slice::Iter<'_, super::Stage>) -> Option<Request<'a>> {
     for stage in stages {
         let earlier = program.fault.take().map_or(Ok(()), Err);
-        if let Err(fault) = earlier.and_then(|()| ROOM.with(|room| program.run(room, || stage(program)))) {
+        if let Err(fault) = earlier.and_then(|()| METER.with(|meter| program.run(meter, || stage(program)))) {
             program.fault.set(Some(fault));
             return None;
         }
