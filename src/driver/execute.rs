@@ -130,7 +130,7 @@ impl Driver<'_> {
         copies.into_iter().map(removed).sum::<usize>() > 0
     }
 
-    /// Tells of the programs that failed, and of the projects that were skipped.
+    /// Removes the earlier results of the programs that failed, and tells of those and of the projects that were skipped.
     pub fn conclude<'r>(&self, programs: &[Compiled], reports: impl Iterator<Item = &'r ProgramReport>) {
         for report in reports {
             let program = &programs[report.id as usize];
@@ -139,6 +139,7 @@ impl Driver<'_> {
             }
             if let Err(failure) = &report.result {
                 self.failure(program, failure, Severity::Error, "failed");
+                self.discard_results(&program.entry);
             }
         }
     }

@@ -4,15 +4,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use boa_fuse_engine::{Destination, Format};
+use clap::ValueEnum;
 
 use super::{Compiled, Driver, Entry};
 
 impl Driver<'_> {
     /// The files that a program writes. They follow from its text alone, so that one with errors has them too.
     pub fn result_files(&self, entry: &Entry) -> Vec<PathBuf> {
-        let (Destination::Folder(folder), format) = (&self.options.destination, self.options.format) else {
-            return Vec::new();
-        };
+        self.result_files_as(entry, self.options.format)
+    }
+
+    fn result_files_as(&self, entry: &Entry, format: Format) -> Vec<PathBuf> {
+        let Destination::Folder(folder) = &self.options.destination else { return Vec::new() };
         let file = |name: &str| folder.join(format!("{name}.{}", format.extension()));
         match format {
             Format::Text => vec![file(&entry.name)],
@@ -22,9 +25,14 @@ impl Driver<'_> {
         }
     }
 
-    /// Removes what an earlier run of a program wrote, which could pass for the result of this one.
+    /// Removes what an earlier run of a program wrote in any format, which could pass for the result of this one.
     pub fn discard_results(&self, entry: &Entry) {
-        for file in self.result_files(entry).iter().filter(|file| !inputs(entry).any(|input| is_same_file(input, file)))
+        let files: Vec<_> =
+            Format::value_variants().iter().flat_map(|format| self.result_files_as(entry, *format)).collect();
+        for file in files
+            .iter()
+            .filter(|file| file.is_file())
+            .filter(|file| !inputs(entry).any(|input| is_same_file(input, file)))
         {
             match std::fs::remove_file(file) {
                 Err(error) if file.exists() => {

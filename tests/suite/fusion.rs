@@ -200,6 +200,14 @@ fn a_failure_names_its_line_project_and_file() {
 }
 
 #[test]
+fn a_failure_removes_earlier_results_of_every_format() {
+    let sandbox = Sandbox::new();
+    sandbox.write("out/e/n.csv", "an earlier result").write("out/e/notes.csv", "the user's");
+    sandbox.run(["-e", "n: output sum of int; n << 1 / 0;", "--data", &fixture(), "--out", "out"]).fails(1, "division");
+    assert!(!sandbox.path("out/e/n.csv").exists() && sandbox.path("out/e/notes.csv").exists());
+}
+
+#[test]
 fn a_program_that_reads_missing_metadata_is_told() {
     let outcome =
         Sandbox::new().run(["-e", "n: output sum of int; n << input.stars;", "--data", fixture_repositories()]);
