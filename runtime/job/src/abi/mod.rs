@@ -35,7 +35,7 @@ impl Default for Settings {
         Settings {
             seed: 0,
             now: 0,
-            max_steps: 2_000_000_000,
+            max_steps: 20_000_000_000,
             max_depth: 100_000,
             max_bytes: 2 << 30,
             share_scans: true,
