@@ -95,11 +95,11 @@ impl Driver<'_> {
             return Dataset::open(folder);
         }
         let folder = self.converted(data)?;
-        let convert = || self.convert(data, &folder, needs, Pins::new()).and_then(|_| Dataset::open(&folder));
         if is_dataset(&folder) && Dataset::open(&folder).is_err() {
             std::fs::remove_dir_all(&folder)?;
         }
-        convert()
+        self.convert(data, &folder, needs, Pins::new())?;
+        Dataset::open(&folder)
     }
 
     /// Where the cache keeps its copy of the data.

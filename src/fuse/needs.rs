@@ -7,7 +7,7 @@ use boa_fuse_job::catalog::Trait;
 use boa_fuse_job::run::Phase;
 use boa_fuse_job::schema::NodeType::{self, ASTRoot, ChangedFile, CodeRepository, Project, Revision};
 
-use crate::ir::{Expr, Initial, Op, Program, Site, Statement, Type};
+use crate::ir::{Expr, Op, Program, Site, Statement, Type};
 use crate::source::Span;
 
 /// The way down from a project to a syntax tree.
@@ -26,7 +26,8 @@ pub fn needs(program: &Program) -> Needs {
     program.expressions().for_each(|expr| reads.expression(expr));
     for statement in program.statements() {
         if let Statement::Visit(roots, visitor) | Statement::Request(roots, visitor) = statement {
-            sites(program, visitor).iter().for_each(|site| reads.walk(site, &roots.ty));
+            let sites = program.site_of(visitor).map_or(&program.sites[..], std::slice::from_ref);
+            sites.iter().for_each(|site| reads.walk(site, &roots.ty));
         }
     }
     for site in &program.sites {
@@ -44,16 +45,6 @@ pub fn needs(program: &Program) -> Needs {
     Needs { revisions: reads.revisions, parsed: level(reads.parses || reads.trees), trees: level(reads.trees) }
 }
 
-/// The sites that a visitor can come from.
-fn sites<'p>(program: &'p Program, visitor: &Expr) -> &'p [Site] {
-    match (&visitor.op, visitor.variable().map(|id| program[id].value())) {
-        (&Op::Visitor(site) | &Op::RunningVisitor(site), _) | (_, Some(Initial::Visitor(site))) => {
-            &program.sites[site.0..=site.0]
-        }
-        _ => &program.sites,
-    }
-}
-
 impl Reads {
     fn expression(&mut self, expr: &Expr) {
         match expr.op {
@@ -64,7 +55,7 @@ impl Reads {
                 _ => {}
             },
             Op::Builtin(builtin) => {
-                let has = |wanted| builtin.traits.contains(&wanted);
+                let has = |wanted| expr.has_trait(wanted);
                 let fixed = builtin.parameters.iter().filter(|ty| **ty != "&Program" && !ty.starts_with("&[")).count();
                 self.revisions |= has(Trait::Revisions);
                 self.old_files |= has(Trait::OldFiles);

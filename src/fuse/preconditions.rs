@@ -7,7 +7,7 @@ use boa_fuse_job::catalog::Trait;
 
 use super::uses::Uses;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::ir::{Expr, Initial, Op, Program, Statement, Storage, VariableId};
+use crate::ir::{Expr, Initial, Program, Statement, Storage, VariableId};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -31,10 +31,7 @@ impl Obstacle {
 pub fn check(program: &mut Program) -> Vec<Obstacle> {
     let mut obstacles = statics(program);
     let effect = |reason, span| Obstacle { precondition: "no side effects", reason, span };
-    let call = program.expressions().find_map(|expr| match expr.op {
-        Op::Builtin(builtin) if builtin.traits.contains(&Trait::Effect) => Some(expr.span),
-        _ => None,
-    });
+    let call = program.expressions().find(|expr| expr.has_trait(Trait::Effect)).map(|expr| expr.span);
     obstacles.extend(call.map(|span| effect("this call writes to standard error".to_owned(), span)));
     for output in program.outputs.iter().filter(|output| output.side_effect) {
         obstacles.push(effect(

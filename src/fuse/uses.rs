@@ -50,7 +50,7 @@ impl Uses {
         if let Some(id) = expr.variable().filter(|_| !is_read) {
             self.escapes.entry(id).or_insert(expr.span);
         }
-        let mutates = matches!(expr.op, Op::Builtin(builtin) if builtin.traits.contains(&Trait::Mutates));
+        let mutates = expr.has_trait(Trait::Mutates);
         for operand in &expr.operands {
             if mutates {
                 self.change(operand);

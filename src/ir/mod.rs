@@ -5,7 +5,7 @@ mod walk;
 
 use std::sync::Arc;
 
-use boa_fuse_job::catalog::Builtin;
+use boa_fuse_job::catalog::{Builtin, Trait};
 use boa_fuse_job::run::Phase;
 use boa_fuse_job::schema::{FieldInfo, Kind, NodeType};
 pub use types::{Container, Member, Signature, Type, UserEnum};
@@ -241,6 +241,11 @@ impl Expr {
         self.any(&mut |expr| expr.variable() == Some(variable))
     }
 
+    /// Whether it is a call of a built-in that has the trait.
+    pub fn has_trait(&self, wanted: Trait) -> bool {
+        matches!(self.op, Op::Builtin(builtin) if builtin.traits.contains(&wanted))
+    }
+
     pub fn is_literal(&self) -> bool {
         matches!(self.op, Op::Bool(_) | Op::Int(_) | Op::Float(_) | Op::String(_) | Op::Kind(_))
     }
@@ -270,6 +275,18 @@ impl Expr {
             Op::Input | Op::Current(_) | Op::Call | Op::Function(_) | Op::Visitor(_) | Op::RunningVisitor(_) => true,
             _ => false,
         })
+    }
+}
+
+impl Program {
+    /// The one site that a visitor can come from, if that is known.
+    pub fn site_of(&self, visitor: &Expr) -> Option<&Site> {
+        match (&visitor.op, visitor.variable().map(|id| self[id].value())) {
+            (&Op::Visitor(site) | &Op::RunningVisitor(site), _) | (_, Some(Initial::Visitor(site))) => {
+                Some(&self.sites[site.0])
+            }
+            _ => None,
+        }
     }
 }
 

@@ -22,8 +22,7 @@ use crate::ir::{Clause, Expr, Initial, Op, Program, Site, Statement, Type, Varia
 
 pub fn allows(program: &Program) -> bool {
     let Some(site) = only_walk(program).filter(|site| site.captures.is_empty()) else { return false };
-    let is_stateful =
-        |expr: &Expr| matches!(expr.op, Op::Builtin(builtin) if builtin.traits.contains(&Trait::Stateful));
+    let is_stateful = |expr: &Expr| expr.has_trait(Trait::Stateful);
     if !site.clauses.iter().all(stays_under_revisions) || program.expressions().any(is_stateful) {
         return false;
     }
@@ -41,12 +40,7 @@ fn only_walk(program: &Program) -> Option<&Site> {
     let (requests, others): (Vec<_>, Vec<_>) = last.nested().partition(|it| matches!(it, Statement::Request(..)));
     let [Statement::Request(roots @ Expr { op: Op::Items, .. }, visitor)] = requests[..] else { return None };
     let is_alone = preamble.iter().flat_map(Statement::nested).chain(others).all(is_inert) && !roots.may_run_code();
-    match (&visitor.op, visitor.variable().map(|id| program[id].value())) {
-        (&Op::Visitor(site), _) | (_, Some(Initial::Visitor(site))) => {
-            Some(&program.sites[site.0]).filter(|_| is_alone && roots.ty == Type::array(Type::Node(Project)))
-        }
-        _ => None,
-    }
+    program.site_of(visitor).filter(|_| is_alone && roots.ty == Type::array(Type::Node(Project)))
 }
 
 /// Whether the statement itself can be repeated for each portion without a trace.
