@@ -13,47 +13,119 @@ use boa_fuse_job::schema::{Class, EnumType, FieldType, NodeType};
 
 use crate::support::{BINARY, Outcome, Sandbox, checkout, files, fixture, fixture_repositories, shared_cache};
 
+/// The marks of code blocks. `.ci/manual` runs `sh ci` and `python`, and `text` is for what is not run.
+const MARKS: [&str; 5] = ["boa", "sh", "sh ci", "python", "text"];
+/// The blocks that a test runs for their page alone.
+const OWN_TESTS: [(&str, &str); 4] =
+    [("tutorial.md", "sh"), ("studies.md", "sh"), ("studies.md", "toml"), ("scheduling.md", "json")];
+
 fn pages() -> Vec<(PathBuf, String)> {
     let paths = files(&checkout("docs"), "md").into_iter().chain([checkout("README.md")]);
     paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
 
-fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
-    page.split("```").skip(1).step_by(2).filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
+pub fn page(name: &str) -> String {
+    fs::read_to_string(checkout("docs").join(name)).unwrap()
+}
+
+fn marked_blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
+    page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
+}
+
+pub fn blocks<'a>(page: &'a str, mark: &str) -> Vec<&'a str> {
+    marked_blocks(page).filter(|block| block.0 == mark).map(|(_, text)| text).collect()
+}
+
+fn has_own_test(path: &Path, mark: &str) -> bool {
+    OWN_TESTS.iter().any(|own| path.ends_with(own.0) && own.1 == mark)
+}
+
+/// Runs commands in the sandbox, with the cache in its folder `cache`, until one fails.
+pub fn shell(sandbox: &Sandbox, script: &str) -> Outcome {
+    let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let mut shell = Command::new("sh");
+    shell.current_dir(sandbox.path("")).env("PATH", path).env("BOA_FUSE_CACHE", sandbox.path("cache"));
+    Outcome::of(shell.args(["-exc", script]))
+}
+
+#[test]
+fn no_command_stands_where_nothing_runs_it() {
+    for (path, page) in pages() {
+        assert_eq!(unrun(&path, &page), None, "in {}", path.display());
+    }
+    for page in [
+        "```\nls\n```",
+        "```bash\nls\n```",
+        "```toml\nout = 'a'\n```",
+        "```text\n$ boa-fuse a.boa\n```",
+        "```sh\ncargo bench\n```",
+        "~~~sh\nls\n~~~",
+        "Run:\n\n    boa-fuse a.boa\n",
+        "Run `cargo bench` first.",
+    ] {
+        assert!(unrun(Path::new("new.md"), page).is_some(), "{page}");
+    }
+}
+
+/// The first block, line or quoted command that neither a test nor `.ci/manual` runs.
+fn unrun<'a>(path: &Path, page: &'a str) -> Option<&'a str> {
+    let starts = |line: &str, words: &[&str]| {
+        line.trim_start().split_once(' ').is_some_and(|(first, _)| words.contains(&first) || first.starts_with(".ci/"))
+    };
+    let needs_ci = |line: &str| starts(line, &["cargo", "pip", "python3"]);
+    let is_command = |line: &str| needs_ci(line) || starts(line, &["$", "boa-fuse", "git"]);
+    let block = marked_blocks(page).find(|(mark, text)| match *mark {
+        "text" => text.lines().any(is_command),
+        "sh" => text.lines().any(needs_ci),
+        _ => !MARKS.contains(mark) && !has_own_test(path, mark),
+    });
+    let prose = page.split("```").step_by(2);
+    let mut paragraphs = prose.clone().flat_map(|text| text.split("\n\n"));
+    let mut quoted = prose.flat_map(|text| text.split('`').skip(1).step_by(2));
+    (block.map(|(_, text)| text))
+        .or_else(|| paragraphs.find(|text| text.starts_with("~~~") || text.starts_with("    ")))
+        .or_else(|| quoted.find(|text| needs_ci(text)))
 }
 
 #[test]
 fn every_program_runs() {
     let sandbox = Sandbox::new();
     for (path, page) in pages() {
-        for (number, program) in blocks(&page, "boa").enumerate() {
+        for (number, program) in blocks(&page, "boa").into_iter().enumerate() {
             sandbox.write(&format!("programs/{}-{number}.boa", path.file_stem().unwrap().display()), program);
         }
     }
     sandbox.run(["programs", "--data", &fixture(), "--out", "out"]).succeeds();
 }
 
-/// Each page's commands run in order, beside `examples/`, `clones/` and `boa-dataset/`. The tutorial has a test of its own.
+/// Each page's commands run in order, beside `examples/`, `clones/` and `boa-dataset/`.
 #[test]
 fn every_command_succeeds() {
-    let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
-    for (_, page) in pages().iter().filter(|(path, _)| !path.ends_with("tutorial.md")) {
-        let script = blocks(page, "sh").collect::<String>().replace("cargo run --release --", "boa-fuse");
-        let commands: Vec<_> = script.lines().filter(|line| !line.starts_with("cargo ")).collect();
-        let (sandbox, mut shell) = (Sandbox::new(), Command::new("sh"));
-        let script =
-            format!("cp -R \"$1\" examples; cp -R \"$2\" clones; cp -R \"$3\" boa-dataset\n{}", commands.join("\n"));
-        shell.args(["-exc", &script, "sh"]).arg(checkout("examples")).args([fixture_repositories(), &fixture()]);
-        // A page may clear its cache, so only the job library is shared with the other tests.
-        sandbox.run(["-e", ";"]).succeeds();
+    // A page may clear its cache, so only the job library is shared with the other tests.
+    Sandbox::new().run(["-e", ";"]).succeeds();
+    let copies = [
+        (checkout("examples"), "examples"),
+        (fixture_repositories().into(), "clones"),
+        (fixture().into(), "boa-dataset"),
+        (shared_cache().join("runtime"), "cache/runtime"),
+    ];
+    for (_, page) in pages().iter().filter(|(path, page)| !has_own_test(path, "sh") && page.contains("```sh\n")) {
+        let sandbox = Sandbox::new();
         fs::create_dir(sandbox.path("cache")).unwrap();
-        Outcome::of(Command::new("cp").arg("-Rp").arg(shared_cache().join("runtime")).arg(sandbox.path("cache")))
-            .succeeds();
-        Outcome::of(
-            shell.current_dir(sandbox.path("")).env("PATH", &path).env("BOA_FUSE_CACHE", sandbox.path("cache")),
-        )
-        .succeeds();
+        for (original, copy) in &copies {
+            Outcome::of(Command::new("cp").arg("-Rp").arg(original).arg(sandbox.path(copy))).succeeds();
+        }
+        shell(&sandbox, &blocks(page, "sh").concat()).succeeds();
     }
+}
+
+#[test]
+fn the_documented_instance_gets_the_documented_schedule() {
+    let page = page("scheduling.md");
+    let [instance, schedule] = blocks(&page, "json").try_into().unwrap();
+    let outcome = Sandbox::new().write("instance.json", instance).run(["schedule", "instance.json"]).succeeds();
+    let json = |text: &str| serde_json::from_str::<serde_json::Value>(text).unwrap();
+    assert_eq!(json(&outcome.stdout), json(schedule));
 }
 
 #[test]

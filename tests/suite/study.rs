@@ -2,12 +2,12 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use crate::support::{BINARY, Outcome, Sandbox, checkout, fixture, fixture_repositories, shared_cache};
+use crate::docs::{blocks, page, shell};
+use crate::support::{Outcome, Sandbox, checkout, fixture, fixture_repositories, shared_cache};
 
 const COUNT: &str = "n: output sum of int;\nn << {@step@};\n";
 const NAMES: &str = "names: output collection of name: string;\nnames << input.name;\n";
@@ -72,37 +72,36 @@ fn damage(sandbox: &Sandbox, shelf: &str, ending: &str) {
     }
 }
 
-fn blocks(page: &str, language: &str) -> Vec<String> {
-    let page = fs::read_to_string(checkout(page)).unwrap();
-    let blocks = page.split("```").skip(1).step_by(2);
-    blocks.filter_map(|block| Some(block.strip_prefix(language)?.strip_prefix('\n')?.to_owned())).collect()
-}
-
 #[test]
 fn the_tutorial_leads_from_clones_to_a_plot() {
-    let sandbox = study("");
+    let (sandbox, tutorial) = (study(""), page("tutorial.md"));
     std::os::unix::fs::symlink(checkout("tests"), sandbox.path("tests")).unwrap();
-    let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
-    let mut shell = Command::new("sh");
-    shell.current_dir(sandbox.path("")).env("PATH", path).env("BOA_FUSE_CACHE", sandbox.path("cache"));
-    let outcome = Outcome::of(shell.arg("-ec").arg(blocks("docs/tutorial.md", "sh").concat())).succeeds();
-    for shown in blocks("docs/tutorial.md", "text") {
-        assert!(outcome.stdout.contains(&shown) || outcome.stderr.contains(shown.trim()), "{shown}\n{outcome:#?}");
+    let outcome = shell(&sandbox, &blocks(&tutorial, "sh").concat()).succeeds();
+    for shown in blocks(&tutorial, "text") {
+        assert!(outcome.stdout.contains(shown) || outcome.stderr.contains(shown.trim()), "{shown}\n{outcome:#?}");
     }
     let page = sandbox.read("first-study/report.html");
     assert!(page.contains("commits by year") && page.contains("uses by kind") && page.contains("<polyline"));
 }
 
+/// The manifest and the commands of the manual's study, and those of its study-template folder.
+fn documented_studies() -> [(String, String); 2] {
+    let page = page("studies.md");
+    let [manifests, commands] = ["toml", "sh"].map(|mark| <[_; 2]>::try_from(blocks(&page, mark)).unwrap());
+    [0, 1].map(|study| (manifests[study].to_owned(), commands[study].to_owned()))
+}
+
 #[test]
 fn the_documented_manifest_runs() {
-    let sandbox = study(&blocks("docs/studies.md", "toml")[0]);
+    let [(manifest, commands), _] = documented_studies();
+    let sandbox = study(&manifest);
     clone(&sandbox, "almanac", "clones/java/almanac");
     clone(&sandbox, "beehive", "clones/android/beehive");
     fs::copy(checkout("tests/fixture/projects.json"), sandbox.path("projects.json")).unwrap();
     sandbox.run(["ingest", fixture_repositories(), "--out", "python.fuse"]).succeeds();
     let starred = "n: output sum of projects: int;\nif (input.stars >= {@min-stars@}) n << 1;";
     sandbox.write("snippets/escape.boa", "").write("queries/count.boa", starred).write("extra/lambdas.boa", starred);
-    run(&sandbox, "").succeeds().says("ran 5 programs").says("lacks `stars`");
+    shell(&sandbox, &commands).succeeds().says("ran 5 programs").says("lacks `stars`").says("verified 5 files");
     assert!(sandbox.path("results/python/names/names.parquet").exists());
 
     run(&sandbox, "--format csv").succeeds();
@@ -356,6 +355,16 @@ fn a_template_gets_the_files_that_its_analyses_expect() {
         run(&sandbox, "").fails(1, "boa/snippets/only.boa:1:11");
         assert!(!sandbox.path("data/csv/java/odd.csv").exists() && !sandbox.path("data/txt/java/odd.txt").exists());
     }
+}
+
+#[test]
+fn the_documented_template_runs() {
+    let [_, (manifest, commands)] = documented_studies();
+    let sandbox = template(|text| text.replace("\"main\"", "\"kotlin\"").replace("unused", "python"));
+    clone(&sandbox, "ember", "clones/java/ember");
+    fs::copy(checkout("tests/fixture/projects.json"), sandbox.path("java.json")).unwrap();
+    shell(&sandbox, &commands).succeeds().says("ran 2 programs");
+    run(sandbox.write("study.toml", manifest), "").succeeds().says("kept 2");
 }
 
 #[test]
