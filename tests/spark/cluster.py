@@ -1,4 +1,7 @@
-"""A standalone Spark cluster of one master and two one-core workers, which listens on 127.0.0.1 only."""
+"""A standalone Spark cluster of one master and two one-core workers, which listens on 127.0.0.1 only.
+
+As a script, it runs a command beside such a cluster, whose address is in $MASTER.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +9,7 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -91,3 +95,17 @@ def end(child: subprocess.Popen[bytes]) -> None:
         with suppress(psutil.NoSuchProcess):
             process.kill()
     child.wait()
+
+
+def run_beside_cluster(command: list[str]) -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        cluster = Cluster(Path(folder))
+        try:
+            cluster.start()
+            return subprocess.call(command, env=cluster.environment | {"MASTER": cluster.url})
+        finally:
+            cluster.stop()
+
+
+if __name__ == "__main__":
+    sys.exit(run_beside_cluster(sys.argv[1:]))
