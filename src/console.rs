@@ -101,8 +101,3 @@ impl Progress {
         }
     }
 }
-
-/// "1 program", "2 programs".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}

@@ -19,6 +19,7 @@ pub mod driver;
 pub mod fuse;
 pub mod interrupt;
 pub mod ir;
+mod plural;
 pub mod report;
 pub mod source;
 pub mod spark;

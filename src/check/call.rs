@@ -1,9 +1,10 @@
 //! Calls of the program's functions, of built-ins, and of the few forms that only look like calls.
 
 use super::scope::Meaning;
-use super::{Checker, builtins, count, poison};
+use super::{Checker, builtins, poison};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Expr, Op, Statement, Type};
+use crate::plural::count;
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind, Name};
 
@@ -24,7 +25,7 @@ impl<'a> Checker<'a> {
             };
         };
         if arguments.len() != signature.parameters.len() {
-            let wanted = count(signature.parameters.len(), "argument", "arguments");
+            let wanted = count(signature.parameters.len(), "argument");
             let error = Diagnostic::error(span, format!("this function takes {wanted}, not {}", arguments.len()));
             self.report(error.note(format!("its type is `{}`", function.ty)));
         }

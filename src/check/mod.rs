@@ -73,8 +73,3 @@ impl Checker<'_> {
 fn poison(span: Span) -> Expr {
     Expr::leaf(Op::Default, Type::Error, span)
 }
-
-/// "1 index", "2 indices".
-fn count(number: usize, one: &str, many: &str) -> String {
-    format!("{number} {}", if number == 1 { one } else { many })
-}

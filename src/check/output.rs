@@ -4,9 +4,10 @@ use boa_fuse_engine::{AGGREGATORS, Aggregator, Column, Scalar, Weight};
 
 use super::convert::fit;
 use super::scope::Meaning;
-use super::{Checker, builtins, count, poison};
+use super::{Checker, builtins, poison};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Expr, Op, Output, Quantified, Quantifier, Statement, Type};
+use crate::plural::count;
 use crate::source::Span;
 use crate::syntax::ast::{self, ExprKind, Name};
 
@@ -100,7 +101,7 @@ impl<'a> Checker<'a> {
         let (shape, declared) = (self.outputs[id].clone(), self.program.outputs[id].span);
         let mismatch = |span, title: String| Diagnostic::error(span, title).related(declared, "declared here");
         if data.len() != shape.indices.len() + 1 {
-            let wanted = count(shape.indices.len(), "index", "indices");
+            let wanted = count(shape.indices.len(), "index");
             self.report(mismatch(target.span, format!("this output takes {wanted}, not {}", data.len() - 1)));
             return None;
         }

@@ -9,7 +9,8 @@ use clap::{Args, Subcommand};
 use indicatif::HumanDuration;
 
 use crate::cache::{self, Entry};
-use crate::console::{Console, count};
+use crate::console::Console;
+use crate::plural::count;
 
 const AFTER_HELP: &str = "\
 Examples:

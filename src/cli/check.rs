@@ -6,7 +6,8 @@ use anyhow::Result;
 use clap::Args;
 
 use super::options::{Programs, plain_driver};
-use crate::console::{Console, count};
+use crate::console::Console;
+use crate::plural::count;
 
 /// Report the errors in programs; needs no rustc
 #[derive(Args)]

@@ -12,9 +12,10 @@ use clap::Args;
 use super::Usage;
 use super::options::{Programs, Running, arguments_of};
 use crate::cache::Cache;
-use crate::console::{Console, count};
+use crate::console::Console;
 use crate::driver::{Compiled, Driver};
 use crate::interrupt;
+use crate::plural::count;
 use crate::report::{self, Alone, Comparison, Report, SpeedUp, Times};
 
 const TITLE: &str = "Fused and one by one";

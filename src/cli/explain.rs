@@ -10,9 +10,10 @@ use serde::Serialize;
 
 use super::options::{Programs, Running};
 use crate::codegen;
-use crate::console::{Console, count};
+use crate::console::Console;
 use crate::driver::{self, Compiled, Driver};
 use crate::fuse::{self, Rule, SharedScan};
+use crate::plural::count;
 
 /// Show the preconditions, fusion groups, shared scans, task graph and generated Rust
 #[derive(Args)]

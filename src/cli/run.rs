@@ -9,8 +9,9 @@ use clap::Args;
 use super::Usage;
 use super::options::{Programs, Running};
 use super::spark::Placement;
-use crate::console::{Console, count};
+use crate::console::Console;
 use crate::driver::{self, Compiled, Driver, Entry};
+use crate::plural::count;
 use crate::report::{self, Report};
 
 #[derive(Args)]

@@ -9,7 +9,8 @@ use clap::Args;
 
 use super::Usage;
 use super::options::Running;
-use crate::console::{Console, count};
+use crate::console::Console;
+use crate::plural::count;
 use crate::report;
 use crate::study::{self, Inputs, Origin, Pass, Record, Runner};
 

@@ -143,7 +143,7 @@ impl Driver<'_> {
                 self.console
                     .warning(format_args!("{file} is nested too deeply, and counts as a file that did not parse"));
             }
-            return Ok(crate::console::count(summary.projects, "project"));
+            return Ok(crate::plural::count(summary.projects, "project"));
         }
         let progress = Box::new(move |it: boa_fuse_ingest::Progress| {
             let share = |done: usize, all: usize| done as f64 / all.max(1) as f64;

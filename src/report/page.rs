@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::chart::Chart;
 use super::{Comparison, Job, Program, Report, Table};
 use crate::cache::Key;
-use crate::console::count;
+use crate::plural::count;
 
 /// How many of a program's skipped projects are named.
 const MOST_SKIPPED: usize = 20;

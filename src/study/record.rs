@@ -10,7 +10,8 @@ use boa_fuse_ingest::Pins;
 use serde::{Deserialize, Serialize};
 
 use super::files;
-use crate::console::{Console, count};
+use crate::console::Console;
+use crate::plural::count;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
