@@ -157,7 +157,8 @@ pub fn lock(folder: &Path) -> Result<File> {
     locked.with_context(|| format!("cannot lock {}", folder.display()))
 }
 
-fn digest(file: &Path) -> std::io::Result<String> {
+/// The BLAKE3 digest of a file, in hexadecimal.
+pub fn digest(file: &Path) -> std::io::Result<String> {
     Ok(blake3::Hasher::new().update_reader(File::open(file)?)?.finalize().to_string())
 }
 

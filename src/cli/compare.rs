@@ -11,7 +11,7 @@ use clap::Args;
 
 use super::Usage;
 use super::options::{Programs, Running, arguments_of};
-use crate::cache::Cache;
+use crate::cache::{self, Cache};
 use crate::console::Console;
 use crate::driver::{Compiled, Driver};
 use crate::interrupt;
@@ -92,9 +92,8 @@ impl<'a> Trial<'a> {
         Ok(Trial { position, program, file, dataset })
     }
 
-    fn result(&self, folder: &Path) -> Option<blake3::Hash> {
-        let file = std::fs::File::open(folder.join(format!("results/{}.txt", self.position))).ok()?;
-        Some(blake3::Hasher::new().update_reader(file).ok()?.finalize())
+    fn result(&self, folder: &Path) -> Option<String> {
+        cache::digest(&folder.join(format!("results/{}.txt", self.position))).ok()
     }
 }
 

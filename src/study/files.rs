@@ -2,13 +2,14 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::cache;
 use crate::interrupt::Scratch;
 
 /// Changes whenever a file is written or replaced.
@@ -37,7 +38,7 @@ impl Digests {
             if let Some((_, digest)) = self.0.borrow().get(file).filter(|(known, _)| *known == stamp) {
                 return Ok(digest.clone());
             }
-            let digest = blake3::Hasher::new().update_reader(File::open(file)?)?.finalize().to_string();
+            let digest = cache::digest(file)?;
             self.0.borrow_mut().insert(file.to_owned(), (stamp, digest.clone()));
             Ok(digest)
         };
