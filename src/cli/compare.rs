@@ -15,8 +15,7 @@ use crate::cache::{self, Cache};
 use crate::console::Console;
 use crate::driver::{Compiled, Driver};
 use crate::interrupt;
-use crate::plural::count;
-use crate::report::{self, Alone, Comparison, Report, SpeedUp, Times};
+use crate::report::{self, Alone, Comparison, Report, Times};
 
 const TITLE: &str = "Fused and one by one";
 
@@ -112,14 +111,7 @@ fn compare(driver: &Driver<'_>, trials: &[Trial<'_>], scratch: &Path) -> Result<
         std::fs::remove_dir_all(&apart)?;
         bar.set(programs.len() as f64 / trials.len() as f64);
     }
-    let sum = |part: fn(&Times) -> f64| programs.iter().map(|program| part(&program.times)).sum();
-    let one_by_one = Times { building: sum(|times| times.building), running: sum(|times| times.running) };
-    let speed_up = SpeedUp {
-        building: one_by_one.building / fused.building,
-        running: one_by_one.running / fused.running,
-        total: one_by_one.total() / fused.total(),
-    };
-    Ok(Comparison { equal: programs.iter().all(|program| program.equal), programs, one_by_one, fused, speed_up })
+    Ok(Comparison::new(programs, fused))
 }
 
 /// Builds the programs in one process, with no job cached, and runs them in another.
@@ -144,24 +136,4 @@ fn time(driver: &Driver<'_>, trials: &[Trial<'_>], folder: &Path) -> Result<Time
         String::from_utf8_lossy(&ran.stderr).trim()
     );
     Ok(Times { building, running })
-}
-
-impl std::fmt::Display for Comparison {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let width = self.programs.iter().map(|program| program.name.chars().count() + 2).fold(10, usize::max);
-        writeln!(out, "{:width$}  {:>10}  {:>10}  {:>10}", "seconds", "building", "running", "total")?;
-        let rows = self.programs.iter().map(|program| (format!("  {}", program.name), program.times));
-        for (name, times) in rows.chain([("one by one".to_owned(), self.one_by_one), ("fused".to_owned(), self.fused)])
-        {
-            writeln!(out, "{name:width$}  {:10.3}  {:10.3}  {:10.3}", times.building, times.running, times.total())?;
-        }
-        let SpeedUp { building, running, total } = self.speed_up;
-        writeln!(out, "{:width$}  {building:9.2}x  {running:9.2}x  {total:9.2}x", "speed-up")?;
-        write!(
-            out,
-            "\nThe outputs of {} are {}.",
-            count(self.programs.len(), "program"),
-            if self.equal { "equal" } else { "NOT equal" }
-        )
-    }
 }

@@ -1,9 +1,11 @@
 //! What `boa-fuse compare` measures.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+
+use crate::plural::count;
 
 /// Each time is that of whole processes, in seconds.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Comparison {
     pub programs: Vec<Alone>,
     pub one_by_one: Times,
@@ -12,7 +14,7 @@ pub struct Comparison {
     pub equal: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Alone {
     pub name: String,
     #[serde(flatten)]
@@ -21,21 +23,54 @@ pub struct Alone {
     pub equal: bool,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Times {
     pub building: f64,
     pub running: f64,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct SpeedUp {
     pub building: f64,
     pub running: f64,
     pub total: f64,
 }
 
+impl Comparison {
+    pub fn new(programs: Vec<Alone>, fused: Times) -> Comparison {
+        let sum = |part: fn(&Times) -> f64| programs.iter().map(|program| part(&program.times)).sum();
+        let one_by_one = Times { building: sum(|times| times.building), running: sum(|times| times.running) };
+        let speed_up = SpeedUp {
+            building: one_by_one.building / fused.building,
+            running: one_by_one.running / fused.running,
+            total: one_by_one.total() / fused.total(),
+        };
+        Comparison { equal: programs.iter().all(|program| program.equal), programs, one_by_one, fused, speed_up }
+    }
+}
+
 impl Times {
     pub fn total(self) -> f64 {
         self.building + self.running
+    }
+}
+
+impl std::fmt::Display for Comparison {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let width = self.programs.iter().map(|program| program.name.chars().count() + 2).fold(10, usize::max);
+        writeln!(out, "{:width$}  {:>10}  {:>10}  {:>10}", "seconds", "building", "running", "total")?;
+        let rows = self.programs.iter().map(|program| (format!("  {}", program.name), program.times));
+        for (name, times) in rows.chain([("one by one".to_owned(), self.one_by_one), ("fused".to_owned(), self.fused)])
+        {
+            writeln!(out, "{name:width$}  {:10.3}  {:10.3}  {:10.3}", times.building, times.running, times.total())?;
+        }
+        let SpeedUp { building, running, total } = self.speed_up;
+        writeln!(out, "{:width$}  {building:9.2}x  {running:9.2}x  {total:9.2}x", "speed-up")?;
+        write!(
+            out,
+            "\nThe outputs of {} are {}.",
+            count(self.programs.len(), "program"),
+            if self.equal { "equal" } else { "NOT equal" }
+        )
     }
 }

@@ -3,8 +3,6 @@
 //! ```text
 //! Outcome --Report::new--> Report --page, chart--> figures and labels --page.hbs--> HTML
 //! ```
-//!
-//! A [`Report`] is plain data, so a caller may store a [`Program`] and put it in the report of a later run.
 
 mod chart;
 mod comparison;
@@ -16,9 +14,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use boa_fuse_engine::{Failure, ProgramReport, Slot, Staged, TaskKind};
-pub use comparison::{Alone, Comparison, SpeedUp, Times};
-use serde::{Deserialize, Serialize};
-pub use table::{Column, SAMPLE_ROWS, Table};
+pub use comparison::{Alone, Comparison, Times};
+pub use table::{SAMPLE_ROWS, Table};
 
 use crate::diagnostic::Severity;
 use crate::driver::{self, Compiled, Data, Entry, Outcome};
@@ -27,7 +24,7 @@ use crate::fuse::Rules;
 /// How every page starts.
 const SIGNATURE: &str = "<!doctype html><!-- A report by boa-fuse. -->";
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Report {
     pub title: String,
     pub programs: Vec<Program>,
@@ -37,7 +34,7 @@ pub struct Report {
     pub comparison: Option<Comparison>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Program {
     pub name: String,
     pub data: Option<String>,
@@ -57,7 +54,7 @@ pub struct Program {
     pub is_kept: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Job {
     pub programs: Vec<String>,
     /// Why it has just these.
@@ -65,7 +62,7 @@ pub struct Job {
     pub projects: usize,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Task {
     /// A position in the jobs.
     pub job: usize,
