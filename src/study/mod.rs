@@ -16,6 +16,7 @@ mod inputs;
 mod kept;
 mod manifest;
 mod pass;
+mod program;
 mod record;
 mod run;
 mod substitute;
@@ -26,14 +27,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use boa_fuse_engine::Format;
 use boa_fuse_ingest::{Selection, Source};
-use derived::Derived;
 pub use document::tell;
 use indexmap::IndexMap;
 pub use inputs::Inputs;
 pub use pass::Pass;
+use program::Program;
 pub use record::Record;
 pub use run::Runner;
-use substitute::Expanded;
 
 const MANIFEST: &str = "study.toml";
 const TEMPLATE: &str = "study-config.json";
@@ -55,18 +55,6 @@ pub struct Study {
 pub struct Origin {
     pub sources: Vec<Source>,
     pub selection: Selection,
-}
-
-struct Program {
-    /// The path of its results in the study's folder of them, without an extension.
-    name: String,
-    path: PathBuf,
-    /// A program that cannot be read fails alone.
-    text: Result<Expanded>,
-    dataset: String,
-    weight: Option<f64>,
-    release: f64,
-    derived: Vec<Derived>,
 }
 
 impl Study {

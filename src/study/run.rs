@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use boa_fuse_dataset::Needs;
@@ -11,8 +10,8 @@ use boa_fuse_job::abi::Settings;
 use indexmap::IndexMap;
 
 use super::data::{Fetched, Opened};
-use super::derived::{Derived, Making, clear_caches};
-use super::document::{Inside, tell};
+use super::derived::{Derived, clear_caches};
+use super::document::Inside;
 use super::files::{self, Digests};
 use super::kept::Shelf;
 use super::pass::{Notes, Pass};
@@ -20,10 +19,9 @@ use super::record::{ProgramRecord, Record};
 use super::{Inputs, Program, Study};
 use crate::cache::{self, Key};
 use crate::console::Console;
-use crate::driver::{self, Compiled, Driver, Entry};
+use crate::driver::{Compiled, Driver};
 use crate::ir::Op;
 use crate::report::SAMPLE_ROWS;
-use crate::source::Source;
 
 /// Runs a study, and remembers what spares work the next time.
 pub struct Runner {
@@ -268,55 +266,6 @@ impl Study {
             console.error(format_args!("say which data stands for the dataset `{name}`, with --data {name}=PATH"));
         }
         with
-    }
-}
-
-impl Program {
-    /// Warnings wait until it is known that the program has to run. `told` keeps a shared snippet's errors from repeating.
-    fn compile(&self, driver: &Driver<'_>, told: &mut HashSet<String>) -> Option<Compiled> {
-        let text = match &self.text {
-            Ok(text) => text,
-            Err(error) => {
-                if told.insert(error.to_string()) {
-                    tell(driver.console, error);
-                }
-                return None;
-            }
-        };
-        let (prepared, diagnostics) = driver::prepare(&text.source, driver.rules);
-        for diagnostic in diagnostics.into_iter().filter(|_| prepared.is_none()).map(|it| text.explain(it)) {
-            if told.insert(diagnostic.render(&text.source, false)) {
-                driver.console.diagnostic(&diagnostic, &text.source);
-            }
-        }
-        Some(Compiled { entry: self.entry(), prepared: prepared? })
-    }
-
-    pub(super) fn entry(&self) -> Entry {
-        Entry {
-            name: self.name.clone(),
-            source: self.text.as_ref().map_or_else(|_| Arc::new(Source::new("", "")), |text| text.source.clone()),
-            path: Some(self.path.clone()),
-            data: None,
-            weight: self.weight,
-            release: self.release,
-        }
-    }
-
-    /// All that it would write, even if it has errors.
-    fn files(&self, study: &Study, driver: &Driver<'_>) -> impl Iterator<Item = PathBuf> {
-        let mut results = driver.result_files(&self.entry());
-        // An output that is declared twice is for the compiler to report.
-        results.sort();
-        results.dedup();
-        results.into_iter().chain(self.made(study).map(|(file, ..)| file))
-    }
-
-    fn made(&self, study: &Study) -> impl Iterator<Item = (PathBuf, &Making, &[String])> {
-        self.derived.iter().filter_map(|derived| match derived {
-            Derived::Made { file, making, caches } => Some((study.out.join(file), making, caches.as_slice())),
-            Derived::ByScript { .. } => None,
-        })
     }
 }
 
