@@ -139,6 +139,13 @@ fn warnings_and_notes() {
 }
 
 #[test]
+fn an_error_within_nested_emits_is_not_parsed_again_at_each_level() {
+    let text = format!("{} oops oops {}", "o << function() { ".repeat(40), "};".repeat(40));
+    let (_, diagnostics) = prepare(&Source::new("case.boa", &text), Rules::default());
+    assert_eq!(diagnostics[0].title, "expected `;`, found `oops`");
+}
+
+#[test]
 fn programs_past_a_limit_are_refused() {
     let doubling: String = (0..40).map(|level| format!("type T{} = {{T{level}, T{level}}};", level + 1)).collect();
     let cases = [
