@@ -164,6 +164,8 @@ fn the_portions_of_a_project_add_up_to_the_whole() {
     assert!(explain(&sandbox, &arguments)["plan"]["jobs"][0]["maps"].as_array().unwrap().len() > 1);
     let whole = sandbox.run([&arguments[..], &["--no-rule=split-projects"]].concat()).succeeds().stdout;
     assert!(sandbox.run(arguments).succeeds().stdout == whole && whole.lines().count() > 9000);
+    sandbox.run([&arguments[..], &["--report=r.html"]].concat()).succeeds();
+    assert!(sandbox.read("r.html").contains("Projects</dt><dd>1<"));
 }
 
 #[test]
