@@ -77,7 +77,15 @@ impl<'a> Checker<'a> {
             return values.remove(0);
         }
         match builtins::resolve(name.text, &mut values, span) {
-            Some(call) => self.check_pattern(name.text, call),
+            Some(call) => {
+                match name.text {
+                    "match" | "matchstrs" | "matchposns" => self.check_pattern(call.operands.first()),
+                    "split" | "splitn" | "splitall" => self.check_pattern(call.operands.get(1)),
+                    "traverse" => self.check_traversed_graph(&call),
+                    _ => {}
+                }
+                call
+            }
             None => self.fail(no_overload(name, &values, span)),
         }
     }
@@ -89,18 +97,12 @@ impl<'a> Checker<'a> {
     }
 
     /// A faulty regular expression is better found now than after a long run.
-    fn check_pattern(&mut self, name: &str, call: Expr) -> Expr {
-        let position = match name {
-            "match" | "matchstrs" | "matchposns" => 0,
-            "split" | "splitn" | "splitall" => 1,
-            _ => return call,
-        };
-        if let Some(Expr { op: Op::String(pattern), span, .. }) = call.operands.get(position)
+    fn check_pattern(&mut self, pattern: Option<&Expr>) {
+        if let Some(Expr { op: Op::String(pattern), span, .. }) = pattern
             && let Err(why) = boa_fuse_services::check_regex(pattern)
         {
             self.report(Diagnostic::error(*span, why));
         }
-        call
     }
 
     fn current(&mut self, operand: &ast::Expr<'a>, span: Span) -> Expr {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use boa_fuse_job::run::Phase;
 use boa_fuse_job::schema::NodeType;
 
-use super::{Checker, poison};
+use super::{Checker, builtins, poison};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{
     Block, Clause, Expr, Function, FunctionId, Initial, Op, Site, SiteId, Statement, Storage, Type, VariableId,
@@ -61,13 +61,30 @@ impl<'a> Checker<'a> {
     pub(super) fn traversal(&mut self, signature: &ast::Signature<'a>, body: &ast::Statement<'a>, span: Span) -> Expr {
         let (resolved, (name, written)) = (self.signature(signature), &signature.parameters[0]);
         let node = resolved.parameters[0].ty.clone();
-        if !matches!(node, Type::Opaque(_) | Type::Error) {
+        if node != Type::Error && !builtins::is_graph_node(&node) {
             self.report(Diagnostic::error(written.span, "a traversal takes a graph's node, such as a `CFGNode`"));
         }
         let ty = Type::Traversal(resolved.result.clone().into());
         let itself = self.temporary("traversal", ty.clone(), span);
         let id = self.callable(Role::Traversal(resolved.result, itself), vec![(*name, node)], body, span);
         Expr::leaf(Op::Function(id), ty, span)
+    }
+
+    /// The nodes of all graphs have some fields in common, so a traversal of another graph's nodes may yet work.
+    pub(super) fn check_traversed_graph(&mut self, call: &Expr) {
+        let [graph, _, _, traversal, ..] = &call.operands[..] else { return };
+        let function = match traversal.op {
+            Op::Function(function) => Some(function),
+            Op::Variable(id) if self.program[id].reassigned.is_none() => self.traversals.get(&id).copied(),
+            _ => None,
+        };
+        let (Some(function), Some(given)) = (function, builtins::graph_node(graph)) else { return };
+        let node = &self.program[self.program.functions[function.0].parameters[0]];
+        if node.ty != given && builtins::is_graph_node(&node.ty) {
+            let title = format!("this traversal takes a `{}`, but a `{}` has `{given}`s", node.ty, graph.ty);
+            let warning = Diagnostic::warning(traversal.span, title).related(node.span, "declared here");
+            self.report(warning.note(format!("it fails if it reads a field that a `{given}` lacks")));
+        }
     }
 
     pub(super) fn fixp(

@@ -54,6 +54,9 @@ impl<'a> Checker<'a> {
                 (declare(self, ty.clone()), Expr::leaf(Op::Default, ty, name.span))
             }
         };
+        if let (Op::Function(function), Type::Traversal(_)) = (&value.op, &value.ty) {
+            self.traversals.insert(id, *function);
+        }
         self.program.variables[id.0].initial = match value.op {
             Op::Function(function) if matches!(value.ty, Type::Function(_)) => Initial::Function(function),
             Op::Visitor(site) => Initial::Visitor(site),

@@ -13,10 +13,10 @@ mod quantifier;
 mod scope;
 mod statement;
 
-pub use builtins::opaque_types;
+use std::collections::HashMap;
 
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::ir::{Expr, Op, Program, Type};
+use crate::ir::{Expr, FunctionId, Op, Program, Type, VariableId};
 use crate::source::Span;
 use crate::syntax::ast;
 
@@ -46,6 +46,8 @@ struct Checker<'a> {
     jumps: statement::Jumps,
     /// By output, the types that emits must have.
     outputs: Vec<output::Shape>,
+    /// The variables that were declared with a traversal.
+    traversals: HashMap<VariableId, FunctionId>,
     is_python: bool,
 }
 

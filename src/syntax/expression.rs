@@ -30,7 +30,7 @@ pub fn chain<'a>(parts: &mut Parts<'a>, depth: Depth) -> Result<Expr<'a>> {
 type Items<'a> = std::iter::Peekable<std::vec::IntoIter<Pair<'a, Rule>>>;
 
 fn climb<'a>(items: &mut Items<'a>, floor: u8, depth: Depth) -> Result<Expr<'a>> {
-    let mut left = unary(items, depth)?;
+    let mut left = unary(items, false, depth)?;
     while let Some((operator, level)) = items.peek().and_then(|pair| Binary::spelt(pair.as_str()))
         && level > floor
         && let Some(at) = items.next().as_ref().map(span)
@@ -42,7 +42,7 @@ fn climb<'a>(items: &mut Items<'a>, floor: u8, depth: Depth) -> Result<Expr<'a>>
     Ok(left)
 }
 
-fn unary<'a>(items: &mut Items<'a>, depth: Depth) -> Result<Expr<'a>> {
+fn unary<'a>(items: &mut Items<'a>, is_negated: bool, depth: Depth) -> Result<Expr<'a>> {
     let first = items.next().expect("the grammar puts an operand after each operator");
     if first.as_rule() == Rule::prefix {
         let operator = match first.as_str() {
@@ -51,8 +51,11 @@ fn unary<'a>(items: &mut Items<'a>, depth: Depth) -> Result<Expr<'a>> {
             "~" => Unary::Complement,
             _ => Unary::Not,
         };
-        let operand = unary(items, depth)?;
+        let operand = unary(items, operator == Unary::Minus, depth)?;
         return Ok(Expr { span: span(&first).to(operand.span), kind: ExprKind::Unary(operator, Box::new(operand)) });
+    }
+    if first.as_str() == literal::LEAST_MAGNITUDE && !is_negated {
+        return Err(literal::too_large(span(&first)));
     }
     let mut expr = operand(first, depth)?;
     while let Some(pair) = items.next_if(|pair| pair.as_rule() != Rule::infix) {

@@ -5,6 +5,9 @@ use super::{Result, Rule};
 use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
+/// Only a minus before it makes this an int.
+pub const LEAST_MAGNITUDE: &str = "9223372036854775808";
+
 pub fn read(rule: Rule, text: &str, span: Span) -> Result<ExprKind<'static>> {
     let inside = |open: usize, close: usize| unescape(&text[open..text.len() - close], span.start as usize + open);
     Ok(match rule {
@@ -40,7 +43,11 @@ fn integer(text: &str, span: Span) -> Result<i64> {
     }
     // Other bases may fill the sign bit. So may the one decimal that a minus turns into the least int.
     let bits = u64::from_str_radix(digits, radix).ok().filter(|bits| radix != 10 || *bits <= 1 << 63);
-    bits.map(u64::cast_signed).ok_or_else(|| Diagnostic::error(span, "this number does not fit in 64 bits"))
+    bits.map(u64::cast_signed).ok_or_else(|| too_large(span))
+}
+
+pub fn too_large(span: Span) -> Diagnostic {
+    Diagnostic::error(span, "this number does not fit in 64 bits")
 }
 
 fn unescape(text: &str, offset: usize) -> Result<String> {

@@ -32,6 +32,7 @@ fn syntax() {
         c := 'ab';
         n := 09;
         n := 99999999999999999999;
+        least := -9223372036854775808; n := 9223372036854775808;
         t := T"soon";
         // A comment.
         output := 1;
@@ -100,6 +101,7 @@ fn control() {
         v := visitor { before Method -> ; before Type, Method -> ; before int -> ; };
         visit(input); visit(); visit(getsnapshot(input.code_repositories[0]), visitor {});
         t := traversal(n: Method) {}; x := fixp(a, b: int): int { return true; };
+        t := traversal(n: CFG) {};
         n: CFGNode; v := getvalue(n);
         "#
     ));
@@ -129,6 +131,7 @@ fn warnings_and_notes() {
         r#"
         v := visitor { before s: Statement -> if (s.kind == StatementKind.FOR) stop; };
         v := visitor { before m: Modifier -> if (m.other == "volatile") stop; };
+        m: Method; t := traversal(n: CFGNode) {};¶traverse(getcdg(m), TraversalDirection.FORWARD, TraversalKind.DFS, t);¶traverse(getcfg(m), TraversalDirection.FORWARD, TraversalKind.DFS, t);
         static seen := 0; seen++;
         static names: set of string; add(names, input.name);
         static first := input.name;
