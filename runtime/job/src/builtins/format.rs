@@ -85,6 +85,8 @@ impl<'a> Code<'a> {
             ('f' | 'e' | 'E' | 'g' | 'G', Value::Float(number)) => self.float(*number),
             (code @ ('c' | 'C' | 'd' | 'o' | 'x' | 'X'), _) => fail!("the format code %{code} needs an int"),
             (code @ ('f' | 'e' | 'E' | 'g' | 'G'), _) => fail!("the format code %{code} needs a float"),
+            (code @ ('t' | 'T'), _) => fail!("boa-fuse lacks Java's format code %{code}; use formattime"),
+            (code @ ('a' | 'A' | 'h' | 'H'), _) => fail!("boa-fuse lacks Java's format code %{code}"),
             (code, _) => fail!("%{code} is not a format code"),
         };
         Ok(if self.conversion.is_uppercase() { strings::uppercase(&text) } else { text })

@@ -42,6 +42,7 @@ fn format_follows_java() {
     }
     assert_eq!(message(format("%s %s", &[int(1)])), r#"the format "%s %s" needs more arguments"#);
     assert_eq!(message(format("%d", &[float(1.0)])), "the format code %d needs an int");
+    assert_eq!(message(format("%a", &[float(1.0)])), "boa-fuse lacks Java's format code %a");
     assert_eq!(message(format("100%", &[])), r#"the format "100%" has an unfinished code"#);
 }
 
