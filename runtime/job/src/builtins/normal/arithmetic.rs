@@ -137,8 +137,12 @@ fn product(terms: &mut Terms<'_>, node: Node) -> Result<Term> {
 /// Anything but arithmetic keeps its shape. As in Boa, the receiver of a call is left as it is.
 fn with_reduced_parts(terms: &mut Terms<'_>, node: Node) -> Result<Id> {
     let (mut parts, mut arguments) = (Vec::new(), Vec::new());
+    let joins_text = is_concatenation(node);
     for operand in operands(node) {
-        parts.push(if node.kind() == METHODCALL { terms.copy(operand) } else { reduced(terms, operand)? });
+        let part = if node.kind() == METHODCALL { terms.copy(operand) } else { reduced(terms, operand)? };
+        // `"s" + (a + b)` adds before it joins.
+        let is_grouped = joins_text && !parts.is_empty() && matches!(terms.kind(part), OP_ADD | OP_SUB);
+        parts.push(if is_grouped && terms.operands(part).len() > 1 { terms.operation(PAREN, &[part]) } else { part });
     }
     for argument in node.nodes(Expression::method_args) {
         arguments.push(reduced(terms, argument)?);
