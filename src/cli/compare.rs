@@ -102,10 +102,12 @@ fn compare(driver: &Driver<'_>, trials: &[Trial<'_>], scratch: &Path) -> Result<
     let mut programs = Vec::new();
     for trial in trials {
         let times = time(driver, std::slice::from_ref(trial), &apart)?;
+        let result = trial.result(&apart);
         programs.push(Alone {
             name: trial.program.entry.name.clone(),
             times,
-            equal: trial.result(&apart) == trial.result(&together),
+            equal: result == trial.result(&together),
+            failed: result.is_none(),
         });
         // Twin programs must not share a build.
         std::fs::remove_dir_all(&apart)?;

@@ -21,6 +21,8 @@ pub struct Alone {
     pub times: Times,
     /// Whether it gave the same bytes when fused, or failed both ways.
     pub equal: bool,
+    /// Whether it gave no result alone.
+    pub failed: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -66,11 +68,12 @@ impl std::fmt::Display for Comparison {
         }
         let SpeedUp { building, running, total } = self.speed_up;
         writeln!(out, "{:width$}  {building:9.2}x  {running:9.2}x  {total:9.2}x", "speed-up")?;
-        write!(
-            out,
-            "\nThe outputs of {} are {}.",
-            count(self.programs.len(), "program"),
-            if self.equal { "equal" } else { "NOT equal" }
-        )
+        let failed = self.programs.iter().filter(|program| program.failed && program.equal).count();
+        let compared = count(self.programs.len() - failed, "program");
+        write!(out, "\nThe outputs of {compared} are {}.", if self.equal { "equal" } else { "NOT equal" })?;
+        if failed > 0 {
+            write!(out, " {} failed both ways.", count(failed, "program"))?;
+        }
+        Ok(())
     }
 }

@@ -68,6 +68,14 @@ fn a_comparison_reports_its_times_on_the_chosen_projects() {
 }
 
 #[test]
+fn a_comparison_does_not_call_a_failure_an_equal_output() {
+    let failing = "n: output sum of int; n << 1 / (len(input.name) * 0);";
+    let outcome = Sandbox::new().run(["compare", "-e", failing, "-e", SHAPES, "--data", &fixture()]);
+    let verdict = "The outputs of 1 program are equal. 1 program failed both ways.\n";
+    assert!(outcome.fails(1, "`e` failed").stdout.ends_with(verdict));
+}
+
+#[test]
 fn an_earlier_report_does_not_outlast_a_run_in_which_nothing_compiles() {
     let sandbox = Sandbox::new();
     sandbox.write("broken.boa", BROKEN);
