@@ -5,8 +5,8 @@
 //! costs ── Placer ──▶ Instance ──▶ task graph ──▶ LP ──▶ order ──▶ dispatcher ──▶ (search) ──▶ Schedule
 //! ```
 //!
-//! [`solve`] runs an [`Algorithm`] to its end. [`plan`] does so within a time budget, and [`replan`] does it again for
-//! a run that is under way. The crate knows nothing of what the tasks compute, and times are in any one unit.
+//! [`solve`] runs an [`Algorithm`] to its end. [`plan`] does so within a time budget, and [`online()`] does it again
+//! whenever a job arrives or ends. The crate knows nothing of what the tasks compute, and times are in any one unit.
 //!
 //! ```
 //! use boa_fuse_schedule::{Algorithm, Instance, Job, Placer, plan};
@@ -54,6 +54,6 @@ pub use instance::{Instance, Job, Step, Task, TaskRef};
 pub use lp::{Bound, Method, lower_bound};
 pub use online::online;
 pub use placement::Placer;
-pub use plan::{Plan, plan, replan};
+pub use plan::{Plan, plan};
 pub use schedule::{JobSchedule, Schedule, Span};
 pub use workload::Workload;

@@ -30,9 +30,9 @@ pub(crate) fn primal_dual(graph: &Graph) -> Vec<usize> {
     let mut weights: Vec<f64> = graph.jobs.iter().map(|job| job.weight).collect();
     let mut placed = vec![false; graph.jobs.len()];
     let mut backwards = Vec::with_capacity(graph.jobs.len());
-    while let Some(bottleneck) = (0..totals.len())
-        .filter(|&resource| totals[resource].is_finite())
-        .min_by(|&a, &b| totals[b].total_cmp(&totals[a]))
+    let loaded_jobs = loads_of.iter().filter(|loads| !loads.is_empty()).count();
+    while backwards.len() < loaded_jobs
+        && let Some(bottleneck) = (0..totals.len()).min_by(|&a, &b| totals[b].total_cmp(&totals[a]))
     {
         let loads = &mut loads_on[bottleneck];
         loads.retain(|&(job, _)| !placed[job]);

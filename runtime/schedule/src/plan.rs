@@ -1,13 +1,13 @@
-//! Planning for a real run: within a time budget, and again whenever a job arrives or ends.
+//! Planning for a real run, within a time budget.
 
 use std::borrow::Cow;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use crate::deadline::Deadline;
 use crate::graph::Graph;
-use crate::{Algorithm, Instance, Options, Schedule, Span, TaskRef};
+use crate::{Algorithm, Instance, Options, Schedule};
 
 /// What it costs to order, dispatch and lay out one task. The LP gets the rest of the budget.
 const TIME_PER_TASK: Duration = Duration::from_nanos(200);
@@ -24,18 +24,6 @@ pub struct Plan {
 /// Schedules `instance` in about `budget`, or in the time of one dispatch if that is longer. It fails only on an
 /// invalid instance.
 pub fn plan(instance: &Instance, algorithm: Algorithm, budget: Duration) -> Result<Plan> {
-    replan(instance, 0.0, |_| None, algorithm, budget)
-}
-
-/// As [`plan`], for a run that has reached `now`. `started` gives the span of each task that has started, with the
-/// expected end if it is still running. Those tasks keep their spans, and the others start at `now` or later.
-pub fn replan(
-    instance: &Instance,
-    now: f64,
-    started: impl Fn(TaskRef) -> Option<Span>,
-    algorithm: Algorithm,
-    budget: Duration,
-) -> Result<Plan> {
     let tasks = instance.jobs.iter().map(|job| job.maps.len() + job.reduces.len()).sum();
     let transfers = instance.jobs.iter().map(|job| job.transfer_rows().len() * job.reduces.len()).sum();
     let cost = |each: Duration, count: usize| each.mul_f64(count as f64);
@@ -44,14 +32,13 @@ pub fn replan(
     let deadline = Deadline::after(after_transfers.unwrap_or(spare));
 
     instance.validate()?;
-    ensure!(now.is_finite(), "the present time is {now}");
     let transfers_folded = after_transfers.is_none();
     let instance =
         if transfers_folded { Cow::Owned(instance.with_transfers_folded()) } else { Cow::Borrowed(instance) };
-    let graph = Graph::remaining(&instance, now, &started);
+    let graph = Graph::new(&instance);
     let run = |algorithm: Algorithm| Ok((algorithm, algorithm.run(&graph, &Options::default(), deadline)?));
     // A late LP, one that the solver gives up on, and an instance too large for `exact` have the same remedy.
     let (algorithm, outcome) = run(algorithm).or_else(|_: anyhow::Error| run(Algorithm::PrimalDual))?;
-    let schedule = Schedule::assemble(algorithm, &instance, &graph, &outcome.starts, &started);
+    let schedule = Schedule::assemble(algorithm, &instance, &graph, &outcome.starts, &|_| None);
     Ok(Plan { schedule: Schedule { proven: outcome.proven, ..schedule }, transfers_folded })
 }

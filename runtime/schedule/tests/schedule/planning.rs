@@ -40,6 +40,14 @@ fn too_many_jobs_for_the_lp_are_refused_but_can_be_planned() {
 }
 
 #[test]
+fn ordering_jobs_is_not_quadratic_in_the_processors() {
+    let mut job = maps_only(1.0, 0.0, &[1.0; 100_000]);
+    job.maps.iter_mut().zip(0..).for_each(|(map, processor)| map.processor = processor);
+    let instance = Instance { processors: job.maps.len(), jobs: vec![job] };
+    assert_eq!(plan(&instance, Algorithm::PrimalDual, Duration::MAX).unwrap().schedule.objective, 1.0);
+}
+
+#[test]
 fn a_cost_that_is_not_a_number_is_refused() {
     let instance = Instance { processors: 1, jobs: vec![maps_only(1.0, 0.0, &[f64::NAN])] };
     let error = plan(&instance, Algorithm::Fifo, Duration::MAX).unwrap_err();

@@ -1,10 +1,6 @@
 //! What holds for every instance, on random ones with empty phases, times of 0, fractions and many ties.
 
-use std::time::Duration;
-
-use boa_fuse_schedule::{
-    Algorithm, Bound, Instance, Job, Method, Options, Placer, Task, lower_bound, online, replan, solve,
-};
+use boa_fuse_schedule::{Algorithm, Bound, Instance, Job, Method, Options, Placer, Task, lower_bound, online, solve};
 use clap::ValueEnum;
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -140,19 +136,6 @@ proptest! {
         let schedule = solve(&instance, Algorithm::Exact, &Options { moves: Some(0), ..Options::default() }).unwrap();
         prop_assert_eq!(schedule.proven, Some(true));
         assert_close(schedule.objective, brute_force(&instance.jobs, &[0.0; 3], &releases, &releases), "exact");
-    }
-
-    #[test]
-    fn replanning_keeps_what_has_started(instance in any_instance(), now in 0.0..40.0) {
-        let before = solve(&instance, Algorithm::Fifo, &quick()).unwrap();
-        let started = |task| before.span(task).filter(|span| span.start < now);
-        for algorithm in [Algorithm::Mashers, Algorithm::HMashers, Algorithm::PrimalDual] {
-            let after = replan(&instance, now, started, algorithm, Duration::MAX).unwrap().schedule;
-            assert_feasible(&instance, &after);
-            for (task, span) in after.tasks() {
-                prop_assert!(started(task).map_or(span.start >= now, |kept| kept == span), "{algorithm} {task:?}");
-            }
-        }
     }
 
     #[test]
