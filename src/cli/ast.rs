@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use boa_fuse_job::forest::{Node, Target};
 use boa_fuse_job::schema::{Class, EnumType, FieldInfo, FieldType, Kind};
-use boa_fuse_language::{Language, MAX_SOURCE_BYTES, Parsed, Parser, STACK_BYTES};
+use boa_fuse_language::{Language, MAX_SOURCE_BYTES, Parser, STACK_BYTES};
 use clap::Args;
 
 /// Show a source file as the tree that programs see
@@ -36,17 +36,16 @@ impl Ast {
         ensure!(length <= MAX_SOURCE_BYTES, "{name} has more than {MAX_SOURCE_BYTES} bytes, and is not parsed");
 
         let mut parser = Parser::default();
-        let Parsed { kind, root } = parser.parse(language, &source);
-        let kind = member(EnumType::FileKind, kind);
-        let Some(root) = root else {
-            bail!(
-                "{name} does not parse as {}: it has a syntax error, or is nested too deeply. \
-                 Programs see a file of the kind {kind}, with an empty tree",
-                language.name()
-            );
-        };
+        let (kind, root) = parser.try_parse(language, &source).map_err(|failure| {
+            let (language, kind) = (language.name(), member(EnumType::FileKind, language.error_kind()));
+            let cause = match failure.line {
+                Some(line) => format!("it breaks the grammar or a limit near {name}:{line}"),
+                None => "it is nested too deeply".to_owned(),
+            };
+            anyhow!("{name} does not parse as {language}: {cause}. Programs see a file of the kind {kind}, with an empty tree")
+        })?;
         let mut out = BufWriter::new(io::stdout().lock());
-        writeln!(out, "# a file of the kind {kind}")?;
+        writeln!(out, "# a file of the kind {}", member(EnumType::FileKind, kind))?;
         write_node(&mut out, parser.forest().node(root), &mut String::new())?;
         Ok(out.flush()?)
     }

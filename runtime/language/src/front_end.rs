@@ -5,10 +5,12 @@ use std::borrow::Cow;
 use boa_fuse_job::forest::{Builder, MAX_DEPTH};
 use boa_fuse_job::schema::{Expression, ExpressionKind, Kind, NodeType, Role, Type};
 
-/// The source breaks its grammar or a limit. A dataset records no more than that.
+use crate::Failure;
+
+/// The source breaks its grammar or a limit. Rules carry no place, since the state of the parse knows it.
 pub(crate) struct Rejected;
 
-pub(crate) type Result<T = ()> = std::result::Result<T, Rejected>;
+pub(crate) type Result<T = (), E = Rejected> = std::result::Result<T, E>;
 
 pub(crate) fn require(condition: bool) -> Result {
     if condition { Ok(()) } else { Err(Rejected) }
@@ -83,6 +85,12 @@ pub(crate) trait FrontEnd: Sized {
         let node = self.type_node(name, kind);
         self.builder().edge(role, node);
     }
+}
+
+/// The failure of a text at an offset.
+pub(crate) fn failure_at(text: &str, offset: usize) -> Failure {
+    let line_ends = memchr::memchr2_iter(b'\n', b'\r', &text.as_bytes()[..offset]);
+    Failure { line: Some(1 + line_ends.filter(|end| !text[*end..].starts_with("\r\n")).count()) }
 }
 
 /// Java and Python both read CR and CRLF as LF, even inside a literal.

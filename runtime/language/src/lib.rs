@@ -9,8 +9,6 @@ mod python;
 use boa_fuse_job::forest::{Builder, Columns, Forest, MAX_DEPTH};
 use boa_fuse_job::schema::{ASTRoot, FileKind, Kind, NodeType};
 
-use front_end::Result;
-
 /// The stack that a thread needs to parse the deepest source that is accepted.
 pub const STACK_BYTES: usize = 256 << 20;
 
@@ -65,6 +63,13 @@ pub struct Parsed {
     pub root: Option<u32>,
 }
 
+/// Why a file has no tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Failure {
+    /// Where the parser gave up, from 1. `None` if the whole file or its tree is past a limit.
+    pub line: Option<usize>,
+}
+
 /// Parses files into one forest. It is quickest when the versions of a file come one after another, but no result
 /// depends on what came before. A file that fails may leave nodes in the forest that no root reaches.
 #[derive(Default)]
@@ -79,24 +84,31 @@ pub struct Parser {
 impl Parser {
     /// Reads UTF-8, or UTF-16 after a byte order mark. Other bytes become U+FFFD, as in Boa.
     pub fn parse(&mut self, language: Language, source: &[u8]) -> Parsed {
-        let mut kind = language.error_kind();
-        let root = self.build(source.len(), |parser| {
+        match self.try_parse(language, source) {
+            Ok((kind, root)) => Parsed { kind, root: Some(root) },
+            Err(_) => Parsed { kind: language.error_kind(), root: None },
+        }
+    }
+
+    /// The kind and the root that [`parse`](Self::parse) gives, or else why there is no tree.
+    pub fn try_parse(&mut self, language: Language, source: &[u8]) -> Result<(Kind, u32), Failure> {
+        self.build(source.len(), |parser| {
             let (text, ..) = encoding_rs::UTF_8.decode(source);
-            let namespace;
-            (kind, namespace) = match language {
+            let (kind, namespace) = match language {
                 Language::Java => java::parse(&text, &mut parser.builder, &mut parser.java),
                 Language::Python => python::parse(&text, &mut parser.builder, &mut parser.python),
             }?;
             let root = parser.builder.open();
             parser.builder.edge(ASTRoot::namespaces, namespace);
-            Ok(parser.builder.close(root, NodeType::ASTRoot, 0))
-        });
-        Parsed { kind: root.map_or(language.error_kind(), |_| kind), root }
+            Ok((kind, parser.builder.close(root, NodeType::ASTRoot, 0)))
+        })
     }
 
     /// The `Expression` that is the whole of a text.
     pub fn parse_java_expression(&mut self, text: &str) -> Option<u32> {
-        self.build(text.len(), |parser| java::parse_expression(text, &mut parser.builder, &mut parser.java))
+        let parsed =
+            self.build(text.len(), |parser| java::parse_expression(text, &mut parser.builder, &mut parser.java));
+        parsed.ok().map(|(_, expression)| expression)
     }
 
     pub fn forest(&self) -> Forest<'_> {
@@ -113,14 +125,18 @@ impl Parser {
     }
 
     /// Runs a front end, and holds its input and its tree to the limits.
-    fn build(&mut self, source_bytes: usize, front_end: impl FnOnce(&mut Self) -> Result<u32>) -> Option<u32> {
+    fn build(
+        &mut self,
+        source_bytes: usize,
+        front_end: impl FnOnce(&mut Self) -> Result<(Kind, u32), Failure>,
+    ) -> Result<(Kind, u32), Failure> {
         if source_bytes > MAX_SOURCE_BYTES {
-            return None;
+            return Err(Failure { line: None });
         }
         let unfinished = self.builder.open();
-        let node = front_end(self);
+        let parsed = front_end(self);
         self.builder.abandon(unfinished);
-        node.ok().filter(|node| self.height(*node) <= MAX_DEPTH)
+        if self.height(parsed?.1) > MAX_DEPTH { Err(Failure { line: None }) } else { parsed }
     }
 
     fn height(&mut self, node: u32) -> usize {

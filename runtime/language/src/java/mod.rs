@@ -24,19 +24,20 @@ mod unit;
 use boa_fuse_job::forest::Builder;
 use boa_fuse_job::schema::{FileKind, Kind};
 
-use crate::front_end::{FrontEnd, Result, require};
+use crate::Failure;
+use crate::front_end::{FrontEnd, Result, failure_at, require};
 pub(crate) use memory::Memory;
 use source::Source;
 use tokens::Tokens;
 
 /// The level and the `Namespace` of a file.
-pub(crate) fn parse(text: &str, builder: &mut Builder, memory: &mut Memory) -> Result<(Kind, u32)> {
+pub(crate) fn parse(text: &str, builder: &mut Builder, memory: &mut Memory) -> Result<(Kind, u32), Failure> {
     memory.trim();
     parse_whole(text, builder, memory, |parser| parser.compilation_unit())
 }
 
-pub(crate) fn parse_expression(text: &str, builder: &mut Builder, memory: &mut Memory) -> Result<u32> {
-    parse_whole(text, builder, memory, |parser| parser.expression()).map(|(_, node)| node)
+pub(crate) fn parse_expression(text: &str, builder: &mut Builder, memory: &mut Memory) -> Result<(Kind, u32), Failure> {
+    parse_whole(text, builder, memory, |parser| parser.expression())
 }
 
 fn parse_whole(
@@ -44,14 +45,14 @@ fn parse_whole(
     builder: &mut Builder,
     memory: &mut Memory,
     rule: impl FnOnce(&mut Parser<'_>) -> Result<u32>,
-) -> Result<(Kind, u32)> {
+) -> Result<(Kind, u32), Failure> {
     let source = &Source::new(text)?;
     let tokens = Tokens::new(source.translated());
     let level = FileKind::SOURCE_JAVA_JLS2;
     let mut parser =
         Parser { source, tokens, builder, memory, level, depth: 0, in_switch_expression: false, in_case_label: false };
-    let node = rule(&mut parser)?;
-    require(parser.tokens.at_end())?;
+    let node = rule(&mut parser).and_then(|node| require(parser.tokens.at_end()).map(|()| node));
+    let node = node.map_err(|_| failure_at(text, source.written_offset(parser.tokens.current.start)))?;
     Ok((parser.level, node))
 }
 

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::front_end::{Rejected, Result, require};
+use crate::Failure;
+use crate::front_end::{Rejected, Result, failure_at, require};
 
 pub(super) struct Source<'a> {
     written: &'a str,
@@ -13,12 +14,12 @@ pub(super) struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub(super) fn new(written: &'a str) -> Result<Self> {
+    pub(super) fn new(written: &'a str) -> Result<Self, Failure> {
         let (mut translated, mut escape_ends, mut copied) = (String::new(), Vec::new(), 0);
         for start in memchr::memmem::find_iter(written.as_bytes(), br"\u") {
             let backslashes_before = written[..start].bytes().rev().take_while(|byte| *byte == b'\\').count();
             if start >= copied && backslashes_before % 2 == 0 {
-                let (character, rest) = character(&written[start..])?;
+                let (character, rest) = character(&written[start..]).map_err(|_| failure_at(written, start))?;
                 translated.push_str(&written[copied..start]);
                 translated.push(character);
                 copied = written.len() - rest.len();
@@ -38,7 +39,7 @@ impl<'a> Source<'a> {
         &self.written[self.written_offset(part.start)..self.written_offset(part.end)]
     }
 
-    fn written_offset(&self, offset: usize) -> usize {
+    pub(super) fn written_offset(&self, offset: usize) -> usize {
         let before = &self.escape_ends[..self.escape_ends.partition_point(|(end, _)| *end <= offset)];
         before.last().map_or(offset, |(translated, written)| offset - translated + written)
     }

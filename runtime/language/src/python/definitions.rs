@@ -56,6 +56,7 @@ impl Lowering<'_> {
 
     fn regroup(&mut self, statements: &[Node<'_>], groups: &Groups, column: usize) -> Result {
         for &statement in statements {
+            self.latest = statement.start_byte();
             // The grammar lets an indent pass where no block starts.
             let follows_semicolon =
                 || self.source[..statement.start_byte()].trim_end_matches([' ', '\t']).ends_with(';');

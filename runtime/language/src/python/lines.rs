@@ -4,15 +4,18 @@
 //! This is where functions are told apart without a parse. It also spares the grammar what it gets wrong: it lets
 //! uneven indentation pass, crashes on very deep indentation, and can take a line inside brackets to end a block.
 
-use crate::front_end::{Rejected, Result, require};
+use crate::Failure;
+use crate::front_end::{Rejected, Result, failure_at, require};
 
 /// CPython's own limit.
 const MAX_LEVELS: usize = 100;
 
 #[derive(Default)]
-pub(super) struct Lines {
-    pub text: String,
-    pub starts: Vec<usize>,
+pub(super) struct Lines<'s> {
+    source: &'s str,
+    text: String,
+    /// Where each line starts in the text, and in the source.
+    starts: Vec<(usize, usize)>,
 }
 
 /// Something that is open.
@@ -29,19 +32,21 @@ enum Inside<'a> {
     Format,
 }
 
-impl Lines {
-    pub(super) fn new(mut source: &str) -> Result<Self> {
-        let (mut lines, mut widths) = (Lines::default(), vec![0]);
+impl<'s> Lines<'s> {
+    pub(super) fn new(mut source: &'s str) -> Result<Self, Failure> {
+        let (mut lines, mut widths) = (Lines { source, ..Lines::default() }, vec![0]);
         while !source.is_empty() {
             let code = source.trim_start_matches([' ', '\t', '\x0c']);
             if code.is_empty() || code.starts_with(['#', '\n']) {
                 source = code.split_once('\n').map_or("", |(_, rest)| rest);
                 continue;
             }
-            let level = level(&mut widths, &source[..source.len() - code.len()])?;
-            lines.starts.push(lines.text.len());
+            let index = lines.starts.len();
+            lines.starts.push((lines.text.len(), lines.source.len() - source.len()));
+            let level =
+                level(&mut widths, &source[..source.len() - code.len()]).map_err(|_| lines.failure(index, 0))?;
             lines.text.extend(std::iter::repeat_n(' ', level));
-            source = lines.copy_line(code)?;
+            source = lines.copy_line(code).map_err(|_| lines.failure(index, 0))?;
             lines.text.push('\n');
         }
         Ok(lines)
@@ -49,15 +54,22 @@ impl Lines {
 
     /// A line's level and its code, followed by all the later lines.
     pub(super) fn get(&self, index: usize) -> Option<(usize, &str)> {
-        let rest = &self.text[*self.starts.get(index)?..];
+        let rest = &self.text[self.starts.get(index)?.0..];
         let code = rest.trim_start_matches(' ');
         Some((rest.len() - code.len(), code))
     }
 
     /// The text of some lines.
     pub(super) fn span(&self, lines: std::ops::Range<usize>) -> &str {
-        let offset = |index| self.starts.get(index).copied().unwrap_or(self.text.len());
+        let offset = |index| self.starts.get(index).map_or(self.text.len(), |(start, _)| *start);
         &self.text[offset(lines.start)..offset(lines.end)]
+    }
+
+    /// The failure of the line that holds a byte, which is some way from the start of an earlier line.
+    pub(super) fn failure(&self, index: usize, distance: usize) -> Failure {
+        let offset = self.starts.get(index).map_or(self.text.len(), |(start, _)| start + distance);
+        let begun = &self.starts[..self.starts.partition_point(|(start, _)| *start <= offset)];
+        failure_at(self.source, begun.last().map_or(0, |(_, in_source)| *in_source))
     }
 
     /// Copies one logical line, and gives what follows it.

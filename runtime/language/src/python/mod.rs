@@ -18,7 +18,8 @@ use boa_fuse_job::forest::Builder;
 use boa_fuse_job::schema::{FileKind, Kind};
 use tree_sitter::Node;
 
-use crate::front_end::{FrontEnd, Result, require, with_line_feeds};
+use crate::Failure;
+use crate::front_end::{FrontEnd, Result, with_line_feeds};
 use lines::Lines;
 use syntax::Grammar;
 
@@ -39,33 +40,42 @@ struct Piece {
 }
 
 /// The kind and the `Namespace` of a file.
-pub(crate) fn parse(text: &str, builder: &mut Builder, memory: &mut Memory) -> Result<(Kind, u32)> {
-    let lines = Lines::new(&with_line_feeds(text))?;
+pub(crate) fn parse(text: &str, builder: &mut Builder, memory: &mut Memory) -> Result<(Kind, u32), Failure> {
+    let text = with_line_feeds(text);
+    let lines = Lines::new(&text)?;
     let mut previous = std::mem::take(&mut memory.functions);
     let (mut outline, mut functions, mut index) = (String::new(), HashMap::new(), 0);
+    // Where each unit starts in the outline, and its first line.
+    let mut units = Vec::new();
     while let Some((level, _)) = lines.get(index) {
         let (end, is_function) = next_unit(&lines, index, level);
-        let text = lines.span(index..end);
-        index = end;
+        let (text, first) = (lines.span(index..end), std::mem::replace(&mut index, end));
+        units.push((outline.len(), first));
         if !is_function {
             outline.push_str(text);
             continue;
         }
         let (key, function) = match previous.remove_entry(text) {
             Some(known) => known,
-            None => (text.to_owned(), Lowering::new(text, builder).run(&mut memory.grammar, Lowering::lone_function)?),
+            None => {
+                let function = Lowering::new(text, builder).run(&mut memory.grammar, Lowering::lone_function);
+                (text.to_owned(), function.map_err(|offset| lines.failure(first, offset))?)
+            }
         };
         outline.push_str(&text[..level]);
         functions.insert(outline.len(), function.clone());
         outline.push_str("pass\n");
         memory.functions.insert(key, function);
     }
-    let file = Lowering { functions, ..Lowering::new(&outline, builder) }.run(&mut memory.grammar, Lowering::module)?;
-    Ok((file.kind, file.node))
+    let file = Lowering { functions, ..Lowering::new(&outline, builder) }.run(&mut memory.grammar, Lowering::module);
+    file.map(|file| (file.kind, file.node)).map_err(|offset| {
+        let (start, first) = units.into_iter().rfind(|(start, _)| *start <= offset).unwrap_or_default();
+        lines.failure(first, offset - start)
+    })
 }
 
 /// Where a function that starts at a line ends, or else where the line and any decorators before it do.
-fn next_unit(lines: &Lines, mut index: usize, level: usize) -> (usize, bool) {
+fn next_unit(lines: &Lines<'_>, mut index: usize, level: usize) -> (usize, bool) {
     while lines.get(index).is_some_and(|(_, code)| code.starts_with('@')) {
         index += 1;
     }
@@ -88,6 +98,8 @@ struct Lowering<'a> {
     /// Every import so far, however deep it stands.
     imports: Vec<String>,
     depth: usize,
+    /// The offset of the last statement that was begun.
+    latest: usize,
 }
 
 impl FrontEnd for Lowering<'_> {
@@ -102,14 +114,17 @@ impl FrontEnd for Lowering<'_> {
 
 impl<'a> Lowering<'a> {
     fn new(source: &'a str, builder: &'a mut Builder) -> Self {
-        let (functions, imports, depth) = Default::default();
-        Lowering { source, builder, functions, kind: FileKind::SOURCE_PY_3, imports, depth }
+        let (functions, imports, depth, latest) = Default::default();
+        Lowering { source, builder, functions, kind: FileKind::SOURCE_PY_3, imports, depth, latest }
     }
 
-    fn run(mut self, grammar: &mut Grammar, rule: fn(&mut Self, Node<'_>) -> Result<u32>) -> Result<Piece> {
+    /// Fails with an offset in the source.
+    fn run(mut self, grammar: &mut Grammar, rule: fn(&mut Self, Node<'_>) -> Result<u32>) -> Result<Piece, usize> {
         let tree = grammar.parse(self.source)?;
-        let node = rule(&mut self, tree.root_node())?;
-        require(self.functions.is_empty())?;
+        let node = rule(&mut self, tree.root_node()).map_err(|_| self.latest)?;
+        if let Some(misplaced) = self.functions.into_keys().min() {
+            return Err(misplaced);
+        }
         Ok(Piece { node, kind: self.kind, imports: self.imports })
     }
 

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::masks::masked;
-use crate::front_end::{Rejected, Result, require};
+use crate::front_end::{Rejected, Result};
 
 /// tree-sitter can take a hundred bytes of memory for one of source.
 const MAX_PIECE_BYTES: usize = 4 << 20;
@@ -14,19 +14,35 @@ const MAX_PIECE_BYTES: usize = 4 << 20;
 pub(super) struct Grammar(Parser);
 
 impl Grammar {
-    pub(super) fn parse(&mut self, source: &str) -> Result<Tree> {
-        require(source.len() <= MAX_PIECE_BYTES)?;
-        let source = masked(source);
-        // This also discards what an abandoned parse has left.
-        self.0.set_language(&tree_sitter_python::LANGUAGE.into()).map_err(|_| Rejected)?;
-        // Recovery from an error is slow, and its result would not be used.
-        let mut until_error =
-            |state: &ParseState| if state.has_error() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
-        let options = ParseOptions::new().progress_callback(&mut until_error);
-        let mut read = |offset: usize, _| source.get(offset..).unwrap_or_default();
-        let tree = self.0.parse_with_options(&mut read, None, Some(options));
-        tree.filter(|tree| !tree.root_node().has_error()).ok_or(Rejected)
+    /// Fails with the offset of an error.
+    pub(super) fn parse(&mut self, source: &str) -> Result<Tree, usize> {
+        if source.len() > MAX_PIECE_BYTES {
+            return Err(0);
+        }
+        let (source, mut reached) = (masked(source), 0);
+        // Recovery from an error is slow, so only the text up to a little past the first is parsed to its end.
+        let mut until_error = |state: &ParseState| {
+            reached = state.current_byte_offset().min(source.len());
+            if state.has_error() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        match self.run(&source, Some(ParseOptions::new().progress_callback(&mut until_error))) {
+            Some(tree) if !tree.root_node().has_error() => Ok(tree),
+            tree => Err(tree.or_else(|| self.run(&source[..reached], None)).and_then(first_error).unwrap_or(reached)),
+        }
     }
+
+    fn run(&mut self, source: &[u8], options: Option<ParseOptions<'_>>) -> Option<Tree> {
+        // This also discards what an abandoned parse has left.
+        self.0.set_language(&tree_sitter_python::LANGUAGE.into()).ok()?;
+        self.0.parse_with_options(&mut |offset: usize, _| source.get(offset..).unwrap_or_default(), None, options)
+    }
+}
+
+/// The offset of the innermost of a tree's first errors.
+fn first_error(tree: Tree) -> Option<usize> {
+    let root = Some(tree.root_node()).filter(Node::has_error);
+    let path = std::iter::successors(root, |node| children(*node).into_iter().find(Node::has_error));
+    path.last().map(|node| node.start_byte())
 }
 
 pub(super) fn children(node: Node<'_>) -> Vec<Node<'_>> {

@@ -48,6 +48,31 @@ fn bytes_that_are_not_utf_8_are_replaced() {
 }
 
 #[test]
+fn a_failure_names_its_line() {
+    let cases = [
+        (Java, "class A {\n  // \\u00e9\\u00e9\n  int a = ;\n}\n", 3),
+        (Java, "class A {\n\n  /* never closed\n}\n", 3),
+        (Java, "class A {\n  // C:\\users\n}\n", 2),
+        (Java, "class A {}\n}\n", 2),
+        (Python, "# a\na = (1,\n  2)\nb = = 3\n", 4),
+        (Python, "a = '''\n'''\n@b\ndef f():\n\n  c = 1\n  return 1 ? 2\n", 7),
+        (Python, "def f():\n  a\n  b\nclass A:\n  def g(): pass\n  c = 1 +\n", 6),
+        (Python, "if a:\n    b\n  c\n", 3),
+        (Python, "a\n\n  b\n", 3),
+        (Python, "a\nb = [1,\n", 2),
+        (Python, "a\nb = 'c\n", 2),
+    ];
+    // The grammar stops early only in a long text.
+    for ((language, source, line), lines_after) in cases.into_iter().flat_map(|case| [(case, 0), (case, 200)]) {
+        for ending in ["\n", "\r\n", "\r"] {
+            let text = (source.to_owned() + &"z;\n".repeat(lines_after)).replace('\n', ending);
+            let failure = Parser::default().try_parse(language, text.as_bytes()).unwrap_err();
+            assert_eq!(failure.line, Some(line), "{source:?} and {lines_after} lines");
+        }
+    }
+}
+
+#[test]
 fn a_large_file_parses_up_to_the_limit() {
     let field = format!("String s = \"{}\";\n", "x".repeat(1000));
     assert!(parses(Java, format!("class A {{ {} }}", field.repeat(10_000))));
