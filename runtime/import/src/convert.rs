@@ -1,7 +1,6 @@
 //! Sharing the projects among workers. Each holds one project and one pack at a time, however large the source is.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::{mem, thread};
 
@@ -10,10 +9,10 @@ use boa_fuse_dataset::{Pack, SegmentInfo, Writer};
 use boa_fuse_job::forest::MAX_DEPTH;
 use boa_fuse_job::schema::{Class, NodeType, Role};
 
+use crate::Options;
 use crate::hadoop::{self, OpenFile};
 use crate::history::Projects;
 use crate::source::Source;
-use crate::{Options, Progress};
 
 /// Workers take projects in runs of this size, which fixes the segments whatever the number of workers.
 const RUN_BYTES: usize = 256 << 10;
@@ -41,7 +40,7 @@ impl Converted {
 pub fn convert(source: &Source, writer: &Writer, options: &Options<'_>) -> Result<Converted> {
     let file = hadoop::open(&source.projects).with_context(|| hadoop::cannot_read(&source.projects))?;
     let queue = Queue { file, messages: Vec::new().into_iter(), runs: 0, is_closed: false };
-    let conversion = Conversion { source, writer, options, queue: Mutex::new(queue), projects: AtomicU64::new(0) };
+    let conversion = Conversion { source, writer, options, queue: Mutex::new(queue) };
     let runs = thread::scope(|scope| -> Result<_> {
         let spawn = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || conversion.work());
         let workers: Vec<_> = (0..options.workers.max(1)).map(spawn).collect::<Result<_, _>>()?;
@@ -64,7 +63,6 @@ struct Conversion<'a> {
     writer: &'a Writer,
     options: &'a Options<'a>,
     queue: Mutex<Queue>,
-    projects: AtomicU64,
 }
 
 impl Conversion<'_> {
@@ -100,7 +98,7 @@ impl Conversion<'_> {
             converted.too_deep.extend(project.too_deep);
             if let Some(report) = self.options.progress {
                 let fraction = self.queue().file.fraction_read();
-                report(Progress { projects: self.projects.fetch_add(1, Ordering::Relaxed) + 1, fraction });
+                report(fraction);
             }
         }
         converted.segments.extend(flush(&mut pack)?);

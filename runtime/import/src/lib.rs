@@ -25,25 +25,20 @@ use crate::source::Source;
 
 /// The key of the importer's state among a manifest's sources.
 const SOURCE_KEY: &str = "boa";
+/// The key that is there if [`Summary::seems_cut_short`], so that every later use says so too.
+const CUT_SHORT_KEY: &str = "boa seems cut short";
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
     pub workers: usize,
-    /// Called by the workers, after each project.
-    pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
+    /// Called by the workers after each project, with roughly how much of the work is done, from 0 to 1.
+    pub progress: Option<&'a (dyn Fn(f64) + Sync)>,
 }
 
 impl Default for Options<'_> {
     fn default() -> Self {
         Options { workers: std::thread::available_parallelism().map_or(1, NonZero::get), progress: None }
     }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Progress {
-    pub projects: u64,
-    /// Roughly how much of the work is done, from 0 to 1.
-    pub fraction: f64,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -53,6 +48,25 @@ pub struct Summary {
     pub projects: usize,
     /// The files, each after its project's name, whose trees were too deep and which now count as not parsed.
     pub too_deep: Vec<String>,
+    /// Whether the source has trees or revisions after those of its last project.
+    pub seems_cut_short: bool,
+}
+
+impl Summary {
+    fn of(manifest: &Manifest) -> Summary {
+        let (projects, seems_cut_short) = (manifest.projects().count(), manifest.sources.contains_key(CUT_SHORT_KEY));
+        Summary { projects, seems_cut_short, ..Summary::default() }
+    }
+
+    /// What the user should know about the import of `source`.
+    pub fn warnings(&self, source: &Path) -> impl Iterator<Item = String> {
+        let too_deep = |file| format!("{file} is nested too deeply, and counts as a file that did not parse");
+        let cut_short = self.seems_cut_short.then(|| {
+            let path = source.join(source::PROJECTS);
+            format!("{} may be cut short: the last trees or revisions belong to none of its projects", path.display())
+        });
+        self.too_deep.iter().map(too_deep).chain(cut_short)
+    }
 }
 
 pub fn is_boa_dataset(path: impl AsRef<Path>) -> bool {
@@ -90,7 +104,7 @@ fn unchanged(out: &Path, stamp: &serde_json::Value) -> Result<Option<Summary>> {
     };
     let manifest = dataset.manifest();
     let is_current = manifest.sources.get(SOURCE_KEY) == Some(stamp) && dataset.has_all_segments();
-    Ok(is_current.then(|| Summary { unchanged: true, projects: manifest.projects().count(), too_deep: Vec::new() }))
+    Ok(is_current.then(|| Summary { unchanged: true, ..Summary::of(manifest) }))
 }
 
 fn replace(source: &Path, writer: &Writer, stamp: serde_json::Value, options: &Options<'_>) -> Result<Summary> {
@@ -108,7 +122,8 @@ fn replace(source: &Path, writer: &Writer, stamp: serde_json::Value, options: &O
         segments: converted.segments,
         sources: [(SOURCE_KEY.to_owned(), stamp)].into(),
     };
+    manifest.sources.extend(source.seems_cut_short().then(|| (CUT_SHORT_KEY.to_owned(), true.into())));
     manifest.rank_as_listed();
     writer.commit(&manifest)?;
-    Ok(Summary { unchanged: false, projects: manifest.projects().count(), too_deep: converted.too_deep })
+    Ok(Summary { too_deep: converted.too_deep, ..Summary::of(&manifest) })
 }

@@ -6,7 +6,7 @@ use std::time::UNIX_EPOCH;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use crate::hadoop::MapFile;
+use crate::hadoop::{self, MapFile};
 
 pub const PROJECTS: &str = "projects.seq";
 const MAPS: [&str; 4] = ["ast/data", "commit/data", "comments/data", "issues/data"];
@@ -28,6 +28,12 @@ impl Source {
         let [trees, revisions, comments, issues] = MAPS.map(|name| MapFile::open(folder.join(name)));
         let projects = folder.join(PROJECTS);
         Ok(Source { projects, trees: trees?, revisions: revisions?, comments: comments?, issues: issues? })
+    }
+
+    /// Once every project is read, whether more seem to have followed. Boa writes all files in one order, so the last
+    /// tree and revision are the last project's, unless its generator gave up on that one or someone took a sample.
+    pub fn seems_cut_short(&self) -> bool {
+        (self.trees.has_unused_end() || self.revisions.has_unused_end()) && !hadoop::has_checksums(&self.projects)
     }
 }
 

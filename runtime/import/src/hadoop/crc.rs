@@ -11,10 +11,18 @@ const HEADER_LENGTH: u64 = 8;
 
 /// After the magic come the length of a chunk, and the CRC-32 of each chunk.
 pub fn verify(path: &Path) -> Result<()> {
-    let name = format!(".{}.crc", path.file_name().unwrap_or_default().display());
+    let name = name(path);
     let Ok(sums) = File::open(path.with_file_name(&name)) else { return Ok(()) };
     ensure!(matches(File::open(path)?, sums)?, "it is damaged: it does not match the checksums in {name}");
     Ok(())
+}
+
+pub fn has_checksums(path: &Path) -> bool {
+    path.with_file_name(name(path)).is_file()
+}
+
+fn name(path: &Path) -> String {
+    format!(".{}.crc", path.file_name().unwrap_or_default().display())
 }
 
 fn matches(data: File, sums: File) -> Result<bool> {

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+pub(crate) use crc::has_checksums;
 pub(crate) use map_file::{Lookup, MapFile};
 pub use sequence_file::{Batch, Key, SequenceFile};
 

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::codec::{Codec, MAX_EXPANDED};
 
 const VERSION: u8 = 6;
+const LONG: &str = "org.apache.hadoop.io.LongWritable";
 /// In place of a record's length, says that the sync marker follows.
 const SYNC_ESCAPE: u32 = u32::MAX;
 /// Records that are not in blocks are batched up to about this stored length.
@@ -72,13 +73,21 @@ pub struct SequenceFile<R> {
 
 impl<R: Read + Seek> SequenceFile<R> {
     pub fn new(reader: R) -> Result<Self> {
+        Self::with_values(reader, "org.apache.hadoop.io.BytesWritable")
+    }
+
+    /// Opens the `index` of a MapFile, of which only the keys can be read.
+    pub(super) fn index(reader: R) -> Result<Self> {
+        Self::with_values(reader, LONG)
+    }
+
+    fn with_values(reader: R, value_class: &str) -> Result<Self> {
         let mut input = Input::new(reader)?;
         let [b'S', b'E', b'Q', version] = input.array()? else { bail!("it is damaged, or is not a SequenceFile") };
         ensure!(version == VERSION, "it is a SequenceFile of version {version}, and boa-fuse reads version {VERSION}");
         let (keys, values) = (input.name()?, input.name()?);
         let has_text_keys = keys == "org.apache.hadoop.io.Text";
-        let is_boas = (has_text_keys || keys == "org.apache.hadoop.io.LongWritable")
-            && values == "org.apache.hadoop.io.BytesWritable";
+        let is_boas = (has_text_keys || keys == LONG) && values == value_class;
         ensure!(is_boas, "it maps {keys:?} to {values:?}, as no file of Boa's does");
         let layout = match input.array()? {
             [0, 0] => Layout::Records(None),

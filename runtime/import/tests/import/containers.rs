@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use boa_fuse_dataset::Dataset;
 use boa_fuse_import::hadoop::{Key, SequenceFile};
-use boa_fuse_import::{Options, Progress, import};
+use boa_fuse_import::{Options, import};
 use fastrand::Rng;
 use tempfile::{TempDir, tempdir};
 
@@ -34,6 +34,13 @@ fn rewritten(layout: Layout) -> TempDir {
     folder
 }
 
+fn write_checksums(source: &Path) {
+    let bytes = fs::read(source.join("projects.seq")).unwrap();
+    let sums = bytes.chunks(512).flat_map(|chunk| crc32fast::hash(chunk).to_be_bytes());
+    let sums: Vec<_> = b"crc\0\0\0\x02\0".iter().copied().chain(sums).collect();
+    fs::write(source.join(".projects.seq.crc"), sums).unwrap();
+}
+
 fn assert_blames(error: &str, path: &Path) {
     assert!(error.starts_with(&format!("cannot read {}: ", path.display())), "{error}");
 }
@@ -50,6 +57,16 @@ fn every_layout_and_codec_gives_the_same_dataset() {
     }
 }
 
+/// The files are the fixture's `projects.seq`, as Hadoop 3.4.1 writes it with small blocks and Snappy chunks.
+#[test]
+fn every_layout_and_codec_is_read_as_hadoop_writes_it() {
+    let files: Vec<_> = fs::read_dir(fixture("hadoop")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    assert_eq!(files.len(), 8);
+    for path in files {
+        assert_eq!(records(&fs::read(&path).unwrap()).unwrap(), fixture_records(FILES[0]), "{path:?}");
+    }
+}
+
 #[test]
 fn projects_keep_their_order_whatever_the_number_of_workers() {
     let source = tempdir().unwrap();
@@ -59,7 +76,7 @@ fn projects_keep_their_order_whatever_the_number_of_workers() {
     writing::write(&source.path().join("projects.seq"), Layout::Plain, &records);
     let [one, four] = [1, 4].map(|workers| {
         let (out, reported) = (tempdir().unwrap(), AtomicU64::new(0));
-        let progress = |progress: Progress| _ = reported.fetch_max(progress.projects, Ordering::Relaxed);
+        let progress = |_| _ = reported.fetch_add(1, Ordering::Relaxed);
         import(source.path(), out.path(), &Options { workers, progress: Some(&progress) }).unwrap();
         assert_eq!(reported.into_inner(), 200);
         Dataset::open(out.path()).unwrap().manifest().clone()
@@ -109,6 +126,36 @@ fn trees_without_any_project_mean_that_the_projects_were_cut_off() {
 }
 
 #[test]
+fn projects_that_end_before_their_trees_get_a_warning_each_time() {
+    let (source, out) = (rewritten(Layout::Plain), tempdir().unwrap());
+    let warnings = || {
+        let summary = import(source.path(), out.path(), &Options::default()).unwrap();
+        summary.warnings(source.path()).collect::<String>()
+    };
+    assert_eq!(warnings(), "");
+    let path = source.path().join(FILES[0]);
+    writing::write(&path, Layout::Plain, &fixture_records(FILES[0])[..3]);
+    for _ in 0..2 {
+        assert!(warnings().starts_with(&format!("{} may be cut short", path.display())));
+    }
+
+    // Hadoop's checksums show that it was written so.
+    write_checksums(source.path());
+    assert!(!Imported::new(source.path()).unwrap().summary.seems_cut_short);
+}
+
+#[test]
+fn a_map_that_ends_before_its_index_is_named() {
+    let source = rewritten(Layout::Plain);
+    let path = source.path().join("comments/data");
+    writing::write(&path, Layout::Plain, &[]);
+    fs::copy(fixture("keyed").join("ast/index"), path.with_file_name("index")).unwrap();
+    assert_blames(&Imported::new(source.path()).err().unwrap(), &path);
+    fs::remove_file(&path).unwrap();
+    assert_blames(&Imported::new(source.path()).err().unwrap(), &path);
+}
+
+#[test]
 fn a_cut_or_flipped_file_is_named_or_makes_no_difference() {
     let (source, mut random) = (rewritten(Layout::Blocks("Default")), Rng::with_seed(1));
     let expected = Imported::new(source.path()).unwrap().digest();
@@ -152,9 +199,7 @@ fn hadoops_checksums_guard_a_file_that_has_none_of_its_own() {
     let source = rewritten(Layout::Plain);
     let path = source.path().join("projects.seq");
     let mut bytes = fs::read(&path).unwrap();
-    let sums = bytes.chunks(512).flat_map(|chunk| crc32fast::hash(chunk).to_be_bytes());
-    let sums: Vec<_> = b"crc\0\0\0\x02\0".iter().copied().chain(sums).collect();
-    fs::write(source.path().join(".projects.seq.crc"), sums).unwrap();
+    write_checksums(source.path());
     Imported::new(source.path()).unwrap();
     let name = bytes.windows(7).position(|window| window == b"almanac").unwrap();
     bytes[name] = b'A';
