@@ -76,6 +76,7 @@ pub fn ingest(cluster: &Cluster, driver: &Driver<'_>, data: &Data, out: &Path, p
     }
     let mut summary = cluster.ingest(driver, data, out, prune)?;
     summary.failures.drain(..).for_each(|failure| driver.console.error(failure));
+    summary.warnings().for_each(|warning| driver.console.warning(warning));
     driver.console.status(summary);
     Ok(())
 }

@@ -136,13 +136,10 @@ impl Driver<'_> {
                 "{} is a boa-fuse dataset already; give it to --data, or copy it",
                 folder.display()
             );
-            let progress = |progress: boa_fuse_import::Progress| bar.set(progress.fraction);
+            let progress = |fraction| bar.set(fraction);
             let summary =
                 boa_fuse_import::import(folder, out, &boa_fuse_import::Options { workers, progress: Some(&progress) })?;
-            for file in &summary.too_deep {
-                self.console
-                    .warning(format_args!("{file} is nested too deeply, and counts as a file that did not parse"));
-            }
+            summary.warnings(folder).for_each(|warning| self.console.warning(warning));
             return Ok(crate::plural::count(summary.projects, "project"));
         }
         let progress = Box::new(move |it: boa_fuse_ingest::Progress| {
@@ -166,8 +163,7 @@ impl Driver<'_> {
             self.cache.note_growth();
         }
         summary.failures.drain(..).for_each(|failure| self.console.error(failure));
-        summary.gaps.drain(..).for_each(|gap| self.console.warning(gap));
-        summary.notes.drain(..).for_each(|note| self.console.warning(note));
-        Ok(summary.to_string().trim_end().to_owned())
+        summary.warnings().for_each(|warning| self.console.warning(warning));
+        Ok(summary.to_string())
     }
 }
