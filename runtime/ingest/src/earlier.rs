@@ -1,21 +1,21 @@
 //! What earlier ingests left in a dataset's folder, whether they ended or were interrupted.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 
 use anyhow::{Context, Result, ensure};
-use boa_fuse_dataset::{Level, Manifest, Needs, ProjectInfo, Segment, SegmentInfo, Writer};
+use boa_fuse_dataset::{Level, Needs, ProjectInfo, Segment, SegmentInfo, Writer};
 use boa_fuse_language::Language;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::mine::digest;
 
 /// Lists the segments written since the last commit, one a line. Committing them would pass a part off as the whole.
 const JOURNAL: &str = "boa-fuse-ingest.journal";
 
-/// How a project was ingested. The manifest keeps this beside it.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+/// How a project was ingested. The manifest keeps this beside it, as its fields in order or by name.
+#[derive(Clone, Debug, Default, Deserialize)]
 pub struct State {
     /// Another version of boa-fuse may make other trees of the same files.
     version: u64,
@@ -39,8 +39,10 @@ impl State {
         State { version: version(), origin, parsed, ..State::default() }
     }
 
-    pub fn lacking(self, lacks: u64) -> Self {
-        State { lacks, ..self }
+    /// An array takes a quarter of an object's memory, and a manifest has one for each project.
+    pub fn into_value(self) -> serde_json::Value {
+        let State { version, origin, stamp, recipe, parsed, lacks, is_shallow, missing } = self;
+        serde_json::json!([version, origin, stamp, recipe, parsed, lacks, is_shallow, missing])
     }
 
     /// `None` for a project that was not made here.
@@ -57,6 +59,10 @@ fn version() -> u64 {
 pub struct Shelf<'a> {
     writer: &'a Writer,
     pub segments: Vec<SegmentInfo>,
+    /// The segments of the last manifest whose files are gone or cut.
+    pub lost: Vec<SegmentInfo>,
+    /// The fields of `Project` that the last manifest lacked.
+    pub lacks: BTreeSet<String>,
     /// Whether the segments are just those of the last manifest.
     pub is_committed: bool,
     /// The segment that has the latest version of each project, and its position there.
@@ -73,25 +79,29 @@ pub struct Earlier<'a> {
 
 impl<'a> Shelf<'a> {
     pub fn open(writer: &'a Writer) -> Result<Self> {
-        let manifest = writer.manifest()?;
         let journal = fs::read(writer.path().join(JOURNAL)).unwrap_or_default();
-        let is_whole = |manifest: &Manifest| manifest.segments.iter().all(|segment| writer.holds(segment));
-        let is_committed = manifest.as_ref().is_some_and(is_whole) && journal.is_empty();
-        let mut segments = manifest.unwrap_or_default().segments;
         // A line that an interruption cut short does not parse.
-        segments.extend(journal.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()));
-        segments.retain(|segment| writer.holds(segment));
-        Ok(Shelf { is_committed, ..Shelf::of(writer, segments)? })
+        let noted = journal.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
+        let shelf = Shelf::with(writer, noted.filter(|segment| writer.holds(segment)).collect())?;
+        Ok(Shelf { is_committed: shelf.is_committed && journal.is_empty(), ..shelf })
     }
 
-    pub fn of(writer: &'a Writer, segments: Vec<SegmentInfo>) -> Result<Self> {
+    /// The segments of the last manifest, and some that were written since.
+    pub fn with(writer: &'a Writer, newer: Vec<SegmentInfo>) -> Result<Self> {
+        for segment in &newer {
+            ensure!(writer.holds(segment), "{} is not in {}", segment.file, writer.path().display());
+        }
+        let manifest = writer.manifest()?;
+        let is_latest = manifest.is_some() && newer.is_empty();
+        let manifest = manifest.unwrap_or_default();
+        let (mut segments, lost): (Vec<_>, Vec<_>) = manifest.segments.into_iter().partition(|it| writer.holds(it));
+        segments.extend(newer);
         let mut places = HashMap::new();
         for (index, segment) in segments.iter().enumerate() {
-            ensure!(writer.holds(segment), "{} is not in {}", segment.file, writer.path().display());
             let ids = segment.projects.iter().map(|project| project.id.clone());
             places.extend(ids.enumerate().map(|(position, id)| (id, (index, position))));
         }
-        Ok(Shelf { writer, segments, is_committed: false, places })
+        Ok(Shelf { writer, segments, is_committed: is_latest && lost.is_empty(), lost, lacks: manifest.lacks, places })
     }
 
     pub fn find(&self, id: &str) -> Option<Earlier<'_>> {
@@ -105,8 +115,16 @@ impl<'a> Shelf<'a> {
         self.places.get(id).copied()
     }
 
-    pub fn ids(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.places.keys().map(String::as_str)
+    /// The latest version of each project, with its place.
+    pub fn projects(&self) -> impl Iterator<Item = ((usize, usize), &ProjectInfo)> {
+        self.versions().filter(|(place, project)| self.place(&project.id) == Some(*place))
+    }
+
+    /// Like [`projects`](Self::projects), with the versions that a newer segment has overtaken.
+    pub fn versions(&self) -> impl Iterator<Item = ((usize, usize), &ProjectInfo)> {
+        self.segments.iter().enumerate().flat_map(|(index, segment)| {
+            segment.projects.iter().enumerate().map(move |(position, project)| ((index, position), project))
+        })
     }
 }
 

@@ -1,8 +1,6 @@
 //! A plain folder of source files, as a history of one revision.
 
 use std::fs;
-#[cfg(unix)]
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
@@ -13,6 +11,8 @@ use boa_fuse_job::schema::ChangeKind;
 use boa_fuse_language::Language;
 use gix::{ObjectId, oid};
 use walkdir::WalkDir;
+#[cfg(unix)]
+use walkdir::os::unix::MetadataExt;
 
 use crate::earlier::State;
 use crate::history::{Blobs, File, History, MAX_BLOB_BYTES, Revision};
@@ -43,7 +43,7 @@ struct Entry {
 struct Times(Option<SystemTime>, [i64; 2]);
 
 impl Times {
-    fn of(metadata: &fs::Metadata) -> Self {
+    fn of(metadata: &walkdir::Metadata) -> Self {
         #[cfg(unix)]
         let written = [metadata.ctime(), metadata.ctime_nsec()];
         #[cfg(not(unix))]

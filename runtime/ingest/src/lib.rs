@@ -26,7 +26,6 @@ mod store;
 mod summary;
 mod text;
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -85,11 +84,11 @@ pub fn ingest(sources: &[Source], out: &Path, options: &Options) -> Result<Summa
 
 /// Like [`ingest`], for a listing from which the caller may have taken repositories out.
 pub fn ingest_listed(Listing { repositories, mut notes }: Listing, out: &Path, options: &Options) -> Result<Summary> {
-    Crew::run(options.workers, |crew| {
-        let writer = Writer::open(out)?;
+    let writer = Writer::open(out)?;
+    let summary = Crew::run(options.workers, |crew| {
         let miner = Miner::new(options, crew, out, repositories.len())?;
         let shelf = Shelf::open(&writer)?;
-        let (mut store, mut failures, mut origins) = (Store::new(&writer, &shelf), Vec::new(), HashSet::new());
+        let (mut store, mut failures) = (Store::new(&writer, &shelf), Vec::new());
         for wave in repositories.chunks(WAVE) {
             let outcomes = crew.map(wave, Default::default, |loaded, repository| {
                 match miner.mine(repository, shelf.find(&repository.id), loaded) {
@@ -99,10 +98,7 @@ pub fn ingest_listed(Listing { repositories, mut notes }: Listing, out: &Path, o
             })?;
             for (repository, outcome) in wave.iter().zip(outcomes.into_results()) {
                 match outcome {
-                    Ok(outcome) => {
-                        store.add(&repository.id, outcome)?;
-                        origins.insert(repository.origin());
-                    }
+                    Ok(outcome) => store.add(&repository.id, repository.origin(), outcome)?,
                     Err(failure) => failures.push(failure),
                 }
             }
@@ -110,14 +106,12 @@ pub fn ingest_listed(Listing { repositories, mut notes }: Listing, out: &Path, o
         if failures.len() == repositories.len() {
             bail!(failures.iter().map(Failure::to_string).collect::<Vec<_>>().join("\n"));
         }
-        if !options.prune {
-            notes.extend(store.keep_others(&origins));
-        }
-        let summary = store.commit()?;
-        writer.finish()?;
+        let mut summary = store.commit(options.prune)?;
+        notes.append(&mut summary.notes);
         let Progress { commits_read, files_parsed, .. } = miner.progress();
         Ok(Summary { commits_read, files_parsed, failures, notes, ..summary })
-    })
+    })?;
+    writer.finish().map(|()| summary)
 }
 
 /// Mines one repository of a [`Listing`] into a segment file in `folder`, and gives its record for [`commit`].
@@ -130,17 +124,13 @@ pub fn ingest_one(repository: &Repository, folder: &Path, options: &Options) -> 
 
 /// Puts the projects of these records into the writer's dataset. Their files must be in its folder.
 pub fn commit(writer: Writer, records: Vec<SegmentInfo>, prune: bool) -> Result<Summary> {
-    Crew::run(1, |_| {
-        let projects = || records.iter().flat_map(|segment| &segment.projects);
-        let mut earlier = writer.manifest()?.unwrap_or_default().segments;
-        earlier.retain(|segment| writer.holds(segment));
-        let shelf = Shelf::of(&writer, [&earlier[..], &records].concat())?;
+    let summary = Crew::run(1, |_| {
+        let projects = records.iter().flat_map(|segment| &segment.projects);
+        let added: Vec<_> = projects.map(|it| (it.id.clone(), State::of(it).unwrap_or_default().origin)).collect();
+        let shelf = Shelf::with(&writer, records)?;
         let mut store = Store::new(&writer, &shelf);
-        projects().try_for_each(|project| store.add(&project.id, store::Outcome::Unchanged))?;
-        let origins = projects().filter_map(State::of).map(|state| state.origin).collect();
-        let notes = if prune { None } else { store.keep_others(&origins) };
-        let summary = store.commit()?;
-        writer.finish()?;
-        Ok(Summary { notes: notes.into_iter().collect(), ..summary })
-    })
+        added.iter().try_for_each(|(id, origin)| store.add(id, *origin, store::Outcome::Unchanged))?;
+        store.commit(prune)
+    })?;
+    writer.finish().map(|()| summary)
 }

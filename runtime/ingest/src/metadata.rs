@@ -35,6 +35,7 @@ pub struct Metadata {
     stargazers_count: Option<i64>,
     size: Option<i64>,
     topics: Option<Vec<String>>,
+    #[serde(deserialize_with = "null_as_empty", skip_serializing_if = "Option::is_none")]
     license: Option<License>,
 }
 
@@ -45,7 +46,7 @@ enum Id {
     Text(String),
 }
 
-#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 struct License {
     name: Option<String>,
 }
@@ -60,8 +61,11 @@ impl std::hash::Hash for Languages {
     }
 }
 
-fn null_as_empty<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
-    Option::deserialize(deserializer).map(|text| Some(text.unwrap_or_default()))
+/// GitHub's `null` says that a repository has none, where an absent field says nothing.
+fn null_as_empty<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    Option::deserialize(deserializer).map(|value| Some(value.unwrap_or_default()))
 }
 
 impl Metadata {
@@ -114,10 +118,8 @@ impl Metadata {
         known.extend(self.fork.inspect(|fork| builder.flag(Project::forked, *fork)).map(|_| Project::forked));
         known.extend(self.topics.as_ref().map(|_| Project::topics));
         self.topics.iter().flatten().for_each(|topic| builder.text(Project::topics, topic));
-        if let Some(name) = self.license.as_ref().and_then(|license| license.name.as_ref()) {
-            known.push(Project::licenses);
-            builder.text(Project::licenses, name);
-        }
+        known.extend(self.license.as_ref().map(|_| Project::licenses));
+        self.license.iter().flat_map(|license| &license.name).for_each(|name| builder.text(Project::licenses, name));
         for (name, bytes) in self.language_list.iter().flat_map(|languages| &languages.0) {
             builder.text(Project::programming_languages, name);
             builder.number(Project::programming_languages_locs, *bytes);

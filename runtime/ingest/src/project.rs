@@ -21,7 +21,7 @@ pub fn build(
     metadata: &Metadata,
     history: &History,
     trees: Trees,
-    state: State,
+    mut state: State,
 ) -> Result<Part> {
     let mut nodes = Nodes { builder: Builder::default(), trees: &trees };
     let kind = match repository.location {
@@ -35,10 +35,10 @@ pub fn build(
     builder.edge(Project::code_repositories, code);
     builder.text(Project::id, &repository.id);
     builder.text(Project::name, &repository.name);
-    let (forge, lacks) = metadata.write(&mut builder);
+    let forge;
+    (forge, state.lacks) = metadata.write(&mut builder);
     let project = builder.close(open, NodeType::Project, forge);
-    let state = serde_json::to_value(state.lacking(lacks))?;
-    Ok(Part { history: builder.finish(), trees: trees.columns, projects: vec![(project, state)] })
+    Ok(Part { history: builder.finish(), trees: trees.columns, projects: vec![(project, state.into_value())] })
 }
 
 struct Nodes<'a> {

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use crate::metadata::{Catalog, Metadata};
+use crate::mine::digest;
 use crate::{Selection, folder, remote, text};
 
 /// What a user names as the data.
@@ -48,8 +49,12 @@ pub struct Repository {
 }
 
 impl Repository {
+    /// A digest of where it is. A dataset holds this, so it must not depend on a password.
     pub(crate) fn origin(&self) -> u64 {
-        crate::mine::digest(&self.location)
+        match &self.location {
+            Location::Url(url) => digest(Location::Url(remote::public(url))),
+            path => digest(path),
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
-use boa_fuse_dataset::{Level, Manifest, Needs, Pack, SegmentInfo, Writer, write_segment};
+use boa_fuse_dataset::{Level, Manifest, Needs, Pack, ProjectInfo, SegmentInfo, Writer, write_segment};
 use boa_fuse_job::forest::Columns;
 use boa_fuse_job::schema::{NodeType, Project};
 
@@ -25,7 +25,7 @@ const CRUMB_BYTES: u64 = 32 << 10;
 pub struct Part {
     pub history: Columns,
     pub trees: Columns,
-    /// The node of each, in the order of their ids, with its [`State`].
+    /// The node of each, with its [`State`].
     pub projects: Vec<(u32, serde_json::Value)>,
 }
 
@@ -46,8 +46,9 @@ pub struct Store<'a> {
     shelf: &'a Shelf<'a>,
     /// The places on the shelf of the projects that are unchanged.
     kept: BTreeSet<(usize, usize)>,
-    /// The places of those that are kept or replaced.
-    remaining: BTreeSet<(usize, usize)>,
+    /// The ids and the origins of the projects that were added.
+    ids: HashSet<&'a str>,
+    origins: HashSet<u64>,
     written: Vec<SegmentInfo>,
     waiting: Vec<Part>,
     waiting_weight: usize,
@@ -55,8 +56,8 @@ pub struct Store<'a> {
 
 impl<'a> Store<'a> {
     pub fn new(writer: &'a Writer, shelf: &'a Shelf<'a>) -> Self {
-        let (kept, remaining, written, waiting, waiting_weight) = Default::default();
-        Store { writer, shelf, kept, remaining, written, waiting, waiting_weight }
+        let (kept, ids, origins, written, waiting, waiting_weight) = Default::default();
+        Store { writer, shelf, kept, ids, origins, written, waiting, waiting_weight }
     }
 
     /// The step that any thread may take. The rest is done in order, so that segments do not depend on timing.
@@ -68,42 +69,78 @@ impl<'a> Store<'a> {
         })
     }
 
-    pub fn add(&mut self, id: &str, outcome: Outcome) -> Result<()> {
-        let place = self.shelf.place(id);
-        self.remaining.extend(place);
+    pub fn add(&mut self, id: &'a str, origin: u64, outcome: Outcome) -> Result<()> {
+        self.ids.insert(id);
+        self.origins.insert(origin);
         match outcome {
-            Outcome::Unchanged => self.kept.extend(place),
+            Outcome::Unchanged => self.kept.extend(self.shelf.place(id)),
             Outcome::Written(segment) => self.written.push(segment),
             Outcome::Small(part) => self.pack(*part)?,
         }
         Ok(())
     }
 
-    /// Keeps the projects that nothing was added for, unless they come from one of the origins under another id.
-    /// Gives a note for the user, if there are any.
-    pub fn keep_others(&mut self, origins: &HashSet<u64>) -> Option<String> {
-        let project = |(segment, position): (usize, usize)| &self.shelf.segments[segment].projects[position];
-        let others = self.shelf.ids().filter_map(|id| self.shelf.place(id)).filter(|it| !self.remaining.contains(it));
-        let is_superseded = |place| State::of(project(place)).is_some_and(|state| origins.contains(&state.origin));
-        let others: BTreeSet<_> = others.filter(|place| !is_superseded(*place)).collect();
-        let (count, first) = (counted(others.len(), "project"), &project(*others.first()?).name);
-        let note =
-            format!("kept {count} that this ingest did not read, such as {first}; --prune removes such projects");
-        self.kept.extend(&others);
-        self.remaining.extend(others);
-        Some(note)
+    /// Unless they are pruned, the projects that nothing was added for stay.
+    pub fn commit(mut self, prune: bool) -> Result<Summary> {
+        let (shelf, notes) = (self.shelf, if prune { Vec::new() } else { self.keep_others() });
+        let removed = shelf.projects().filter(|(place, it)| !self.kept.contains(place) && !self.ids.contains(&*it.id));
+        let (unchanged, removed) = (self.kept.len(), removed.count());
+        if shelf.is_committed
+            && unchanged == shelf.projects().count()
+            && self.written.is_empty()
+            && self.waiting.is_empty()
+        {
+            return Ok(Summary { unchanged, notes, ..Summary::of(&shelf.segments) });
+        }
+        self.carry_over()?;
+        let manifest = manifest(self.written, &shelf.lacks);
+        self.writer.commit(&manifest)?;
+        earlier::forget_notes(self.writer)?;
+        Ok(Summary { unchanged, removed, notes, ..Summary::of(&manifest.segments) })
     }
 
-    pub fn commit(mut self) -> Result<Summary> {
-        let (shelf, unchanged) = (self.shelf, self.kept.len());
-        let removed = shelf.ids().len() - self.remaining.len();
-        if shelf.is_committed && unchanged == shelf.ids().len() && self.written.is_empty() && self.waiting.is_empty() {
-            return Ok(Summary { unchanged, ..Summary::of(&shelf.segments) });
+    /// Keeps the projects that nothing was added for, unless they were added under another id. Gives notes for the
+    /// user on them, and on those that the dataset loses unasked.
+    fn keep_others(&mut self) -> Vec<String> {
+        let is_unread = |project: &ProjectInfo| State::of(project).is_none_or(|it| !self.origins.contains(&it.origin));
+        let (mut others, mut replaced) = (Vec::new(), Vec::new());
+        for (place, project) in self.shelf.versions().filter(|(_, project)| is_unread(project)) {
+            if !self.ids.contains(&*project.id) {
+                if self.shelf.place(&project.id) == Some(place) {
+                    self.kept.insert(place);
+                    others.push(project);
+                }
+            } else if !self.kept.contains(&place) {
+                replaced.push(project);
+            }
         }
+        let is_gone =
+            |it: &&ProjectInfo| !self.ids.contains(&*it.id) && self.shelf.place(&it.id).is_none() && is_unread(it);
+        let lost = self.shelf.lost.iter().flat_map(|segment| &segment.projects).filter(is_gone).collect();
+        let notes = [
+            ("kept", others, "that this ingest did not read", "--prune removes such projects"),
+            (
+                "replaced",
+                replaced,
+                "from another place that had the same id",
+                "sources given together get distinct names",
+            ),
+            ("dropped", lost, "whose segment file is missing or cut", "ingest their sources again"),
+        ];
+        let notes = notes.into_iter().filter_map(|(verb, projects, which, advice)| {
+            let (count, first) = (counted(projects.len(), "project"), &projects.first()?.name);
+            Some(format!("{verb} {count} {which}, such as {first}; {advice}"))
+        });
+        notes.collect()
+    }
 
-        for (index, info) in shelf.segments.iter().enumerate() {
+    /// Adds the kept projects to what was written: in their own segments, or else packed anew.
+    fn carry_over(&mut self) -> Result<()> {
+        for (index, info) in self.shelf.segments.iter().enumerate() {
             let kept: Vec<_> = self.kept.range((index, 0)..(index + 1, 0)).map(|(_, position)| *position).collect();
-            if kept.len() == info.projects.len() && info.bytes >= CRUMB_BYTES {
+            // An import keeps the order of Boa's dataset.
+            let is_by_id = info.projects.is_sorted_by_key(|project| &project.id);
+            if kept.len() == info.projects.len() && info.bytes >= CRUMB_BYTES && is_by_id {
                 self.written.push(info.clone());
             } else if !kept.is_empty() {
                 let segment = self.writer.load(info, Needs::ALL)?;
@@ -112,21 +149,7 @@ impl<'a> Store<'a> {
                 self.pack(Part { history: segment.history, trees: segment.trees, projects })?;
             }
         }
-        self.flush()?;
-
-        let mut manifest = Manifest { parsed: Level::All, segments: self.written, ..Manifest::default() };
-        let mut lacks = 0;
-        for state in manifest.segments.iter().flat_map(|segment| &segment.projects).filter_map(State::of) {
-            manifest.parsed = manifest.parsed.min(state.parsed);
-            lacks |= state.lacks;
-        }
-        let fields = NodeType::Project.info().fields.iter().enumerate();
-        manifest.lacks = fields.filter(|(bit, _)| lacks >> bit & 1 == 1).map(|(_, field)| field.name.into()).collect();
-        manifest.rank_by_id();
-        manifest.segments.sort_by_key(|segment| segment.projects.first().map(|project| project.rank));
-        self.writer.commit(&manifest)?;
-        earlier::forget_notes(self.writer)?;
-        Ok(Summary { unchanged, removed, ..Summary::of(&manifest.segments) })
+        self.flush()
     }
 
     fn pack(&mut self, part: Part) -> Result<()> {
@@ -148,6 +171,24 @@ impl<'a> Store<'a> {
         earlier::note(self.writer, &segment)?;
         Ok(segment)
     }
+}
+
+/// An imported project does not say what it lacks, so it is taken to lack what its dataset did.
+fn manifest(segments: Vec<SegmentInfo>, lacked: &BTreeSet<String>) -> Manifest {
+    let mut manifest = Manifest { parsed: Level::All, segments, ..Manifest::default() };
+    let (mut lacks, mut has_imports) = (0, false);
+    for state in manifest.segments.iter().flat_map(|segment| &segment.projects).map(State::of) {
+        match state {
+            Some(state) => (manifest.parsed, lacks) = (manifest.parsed.min(state.parsed), lacks | state.lacks),
+            None => has_imports = true,
+        }
+    }
+    let fields = NodeType::Project.info().fields.iter().enumerate();
+    let lacking = fields.filter(|(bit, field)| lacks >> bit & 1 == 1 || has_imports && lacked.contains(field.name));
+    manifest.lacks = lacking.map(|(_, field)| field.name.into()).collect();
+    manifest.rank_by_id();
+    manifest.segments.sort_by_key(|segment| segment.projects.first().map(|project| project.rank));
+    manifest
 }
 
 /// Writes the projects of these parts as one segment, in the order of their ids.

@@ -19,7 +19,8 @@ pub struct Progress {
     pub files_parsed: usize,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+/// It is displayed as one line of counts.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
     /// The projects that the dataset now holds. The next three figures are theirs.
     pub projects: usize,
@@ -70,11 +71,9 @@ impl Summary {
         summary
     }
 
-    /// The lines that a user should see even when the counts are of no interest.
+    /// What a user should hear besides the counts and the failures.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        let warnings = self.gaps.iter().map(Gap::to_string).chain(self.notes.iter().cloned());
-        let errors = self.failures.iter().map(|failure| format!("error: {failure}"));
-        warnings.map(|warning| format!("warning: {warning}")).chain(errors)
+        self.gaps.iter().map(Gap::to_string).chain(self.notes.iter().cloned())
     }
 }
 
@@ -96,7 +95,6 @@ impl Gap {
 
 impl Display for Summary {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        self.warnings().try_for_each(|line| writeln!(out, "{line}"))?;
         let (projects, commits) = (counted(self.projects, "project"), counted(self.commits, "commit"));
         write!(out, "{projects}, {commits}, {}", counted(self.file_versions, "file version"))?;
         if self.parse_failures > 0 {

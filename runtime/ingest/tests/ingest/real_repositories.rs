@@ -74,7 +74,7 @@ fn a_shallow_clone_is_mined_and_can_be_deepened() {
     git(&lab.path(""), &["clone", "--depth=2", &upstream(&lab).url(), "repos/clone"], b"");
     let summary = lab.ingest();
     assert_eq!(summary.gaps, [Gap { name: "clone".into(), is_shallow: true, missing_objects: 0 }]);
-    assert!(summary.to_string().starts_with("warning: clone is a shallow clone"));
+    assert!(summary.warnings().collect::<String>().starts_with("clone is a shallow clone"));
     assert_eq!(lab.changes(), ["ADDED A.java", "MODIFIED A.java"]);
 
     git(&lab.path("repos/clone"), &["fetch", "--unshallow"], b"");
@@ -250,8 +250,8 @@ fn corrupt_repositories_are_named_and_the_rest_ingested() {
     overwrite(path.clone(), &fs::read(path).unwrap()[..100]);
 
     let summary = lab.ingest();
-    assert!(summary.failures.iter().map(|failure| &failure.name).eq(["blob", "gone", "head", "pack"]), "{summary}");
-    assert!(summary.to_string().starts_with("error: blob was not ingested: cannot read object"), "{summary}");
+    assert!(summary.failures.iter().map(|failure| &failure.name).eq(["blob", "gone", "head", "pack"]), "{summary:?}");
+    assert!(summary.failures[0].to_string().starts_with("blob was not ingested: cannot read object"), "{summary:?}");
     assert!(lab.projects(|_| ()).keys().eq(["good"]));
 }
 

@@ -111,6 +111,17 @@ fn metadata_is_matched_by_name_however_it_was_saved() {
 }
 
 #[test]
+fn a_repository_without_a_license_does_not_make_the_field_unknown() {
+    let mut lab = Lab::new();
+    lab.repository("tool");
+    for (field, is_lacking) in [(r#", "license": null"#, false), ("", true)] {
+        lab.options.selection.metadata = Some(lab.write("projects.json", format!(r#"{{"name": "tool"{field}}}"#)));
+        lab.ingest();
+        assert_eq!(lab.dataset().manifest().lacks.contains("licenses"), is_lacking);
+    }
+}
+
+#[test]
 fn the_halves_of_an_ingest_give_the_whole() {
     let lab = Lab::new();
     for name in ["a", "b", "c"] {

@@ -3,9 +3,10 @@
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use boa_fuse_dataset::{Level, Needs};
-use boa_fuse_job::forest::Node;
-use boa_fuse_job::schema::{ChangedFile, CodeRepository, Revision};
+use boa_fuse_dataset::{Level, Manifest, Needs, Writer};
+use boa_fuse_ingest::info;
+use boa_fuse_job::forest::{Builder, Node};
+use boa_fuse_job::schema::{ChangedFile, CodeRepository, NodeType, Project, Revision};
 
 use crate::support::{Lab, Repository, class, delete, put};
 
@@ -119,6 +120,50 @@ fn a_lost_segment_is_made_again() {
     fs::remove_file(lab.path("out").join(&lab.dataset().segments()[0].file)).unwrap();
     assert_eq!(lab.ingest().commits_read, 2);
     lab.assert_fresh();
+}
+
+#[test]
+fn a_lost_segment_that_no_source_makes_again_is_named() {
+    let lab = Lab::new();
+    let [lost, other] = ["lost", "other"].map(|name| two_commits(&lab, name));
+    lab.ingest_from(lost.path);
+    fs::remove_file(lab.path("out").join(&lab.dataset().segments()[0].file)).unwrap();
+    let notes = lab.ingest_from(other.path).notes;
+    assert_eq!(
+        notes,
+        ["dropped 1 project whose segment file is missing or cut, such as lost; ingest their sources again"]
+    );
+}
+
+#[test]
+fn a_project_that_takes_the_id_of_another_is_named() {
+    let lab = Lab::new();
+    let [ann, bob] = ["ann/utils", "bob/utils"].map(|name| two_commits(&lab, name));
+    assert!(lab.ingest_from(ann.path).notes.is_empty());
+    assert!(lab.ingest_from(&bob.path).notes[0].starts_with("replaced 1 project from another place"));
+    bob.commit("more", &[]);
+    assert!(lab.ingest_from(&bob.path).notes.is_empty());
+}
+
+#[test]
+fn a_repository_joins_imported_projects_that_are_not_in_order() {
+    let (lab, mut builder, mut random) = (Lab::new(), Builder::default(), fastrand::Rng::with_seed(1));
+    let projects = ["z", "a"].map(|id| {
+        let open = builder.open();
+        [Project::id, Project::name].into_iter().for_each(|role| builder.text(role, id));
+        builder.text(Project::description, &(0..50_000).map(|_| random.alphanumeric()).collect::<String>());
+        builder.close(open, NodeType::Project, 0)
+    });
+    let writer = Writer::open(lab.path("out")).unwrap();
+    let segments = vec![writer.write_segment(builder.forest(), &projects, Builder::default().forest()).unwrap()];
+    let mut manifest = Manifest { segments, lacks: ["main_language".into()].into(), ..Manifest::default() };
+    manifest.rank_as_listed();
+    writer.commit(&manifest).and_then(|()| writer.finish()).unwrap();
+
+    two_commits(&lab, "m");
+    lab.ingest();
+    assert!(info(&lab.dataset()).projects.iter().map(|project| &project.id).eq(["a", "m", "z"]));
+    assert!(lab.dataset().manifest().lacks.contains("main_language"));
 }
 
 #[test]
