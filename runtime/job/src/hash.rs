@@ -33,6 +33,8 @@ struct Slot {
 }
 
 impl Index {
+    pub const EMPTY: Index = Index { slots: Vec::new(), len: 0 };
+
     #[inline]
     pub fn find(&self, hash: u64, is_wanted: impl FnMut(u32) -> bool) -> Option<u32> {
         self.position(hash, is_wanted).map(|position| self.slots[position].entry - 1)
@@ -41,11 +43,16 @@ impl Index {
     /// Adds an id that is not there yet.
     #[inline]
     pub fn insert(&mut self, hash: u64, id: u32) {
-        if self.len * 2 >= self.slots.len() {
-            self.grow();
-        }
+        self.reserve(1);
         self.place(Slot { hash: hash as u32, entry: id + 1 });
         self.len += 1;
+    }
+
+    #[inline]
+    pub fn reserve(&mut self, more: usize) {
+        if (self.len + more) * 2 > self.slots.len() {
+            self.grow(((self.len + more) * 2).next_power_of_two().max(8));
+        }
     }
 
     pub fn remove(&mut self, hash: u64, is_wanted: impl FnMut(u32) -> bool) -> Option<u32> {
@@ -88,9 +95,8 @@ impl Index {
         self.slots[position] = slot;
     }
 
-    fn grow(&mut self) {
-        let larger = vec![Slot::default(); (self.slots.len() * 2).max(8)];
-        for slot in std::mem::replace(&mut self.slots, larger) {
+    fn grow(&mut self, slots: usize) {
+        for slot in std::mem::replace(&mut self.slots, vec![Slot::default(); slots]) {
             if slot.entry != 0 {
                 self.place(slot);
             }

@@ -214,32 +214,28 @@ pub fn contains(set: &Set, item: &Value) -> bool {
 ///
 /// Boa: `containsall(set of V, set of V): bool`
 pub fn containsall(set: &Set, items: &Set) -> bool {
-    let mut all = true;
-    items.0.for_each(|item, _| all = all && set.0.contains(item));
-    all
+    items.is_subset(set)
 }
 
 /// The items of either set.
 ///
 /// Boa: `union(set of V, set of V): set of V`
 pub fn union(left: &Set, right: &Set) -> Set {
-    let both = copy_set(left);
-    right.0.for_each(|item, _| both.insert(item.clone()));
-    both
+    left.union(right)
 }
 
 /// The items of both sets.
 ///
 /// Boa: `intersect(set of V, set of V): set of V`
 pub fn intersect(left: &Set, right: &Set) -> Set {
-    filter(left, |item| right.0.contains(item))
+    left.select(right, true)
 }
 
 /// The items of the first set that are not in the second.
 ///
 /// Boa: `difference(set of V, set of V): set of V`
 pub fn difference(left: &Set, right: &Set) -> Set {
-    filter(left, |item| !right.0.contains(item))
+    left.select(right, false)
 }
 
 /// The items of exactly one of the sets.
@@ -247,14 +243,4 @@ pub fn difference(left: &Set, right: &Set) -> Set {
 /// Boa: `symdiff(set of V, set of V): set of V`
 pub fn symdiff(left: &Set, right: &Set) -> Set {
     union(&difference(left, right), &difference(right, left))
-}
-
-fn filter(set: &Set, keep: impl Fn(&Value) -> bool) -> Set {
-    let kept = Set::default();
-    set.0.for_each(|item, _| {
-        if keep(item) {
-            kept.insert(item.clone());
-        }
-    });
-    kept
 }

@@ -92,7 +92,9 @@ fn write_value(text: &mut String, value: &Value) -> Result<()> {
             }
             text.push('}');
         }
-        Value::Function(_) | Value::Object(_) => return Err(Fault::new("a function or graph has no text")),
+        Value::Function(_) | Value::Object(_) | Value::Part(..) => {
+            return Err(Fault::new("a function or graph has no text"));
+        }
     }
     // Shared parts can make the text far larger than the value.
     reserve(0)

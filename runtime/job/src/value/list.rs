@@ -52,6 +52,10 @@ impl List {
         Ok(Value::List(self.items().range(start as usize..end as usize).cloned().collect()))
     }
 
+    pub(super) fn unshare(&mut self) {
+        Rc::make_mut(&mut self.0);
+    }
+
     pub fn concat(&self, other: &List) -> Result<Value> {
         reserve((self.count() + other.count()) as usize * size_of::<Value>())?;
         Ok(Value::List(self.items().iter().chain(other.items().iter()).cloned().collect()))

@@ -1,33 +1,20 @@
-//! Maps and sets, which keep the order of insertion.
+//! Maps and sets. A copy shares its table until one of the two is changed, since data-flow analyses copy far more
+//! sets than they change.
 
-use std::cell::RefCell;
+use std::cell::{Ref, RefCell, RefMut};
 use std::rc::Rc;
 
+use super::table::{Entry, Table};
 use super::{List, Value};
-use crate::hash::{self, Index};
-use crate::{Result, fail};
+use crate::{Result, fail, hash};
 
+/// An empty one may have no table.
 #[derive(Clone, Default)]
-pub struct Map(Rc<RefCell<Table>>);
+pub struct Map(Rc<RefCell<Option<Rc<Table>>>>);
 
 /// A map whose values are all undefined.
 #[derive(Clone, Default, PartialEq)]
 pub struct Set(pub Map);
-
-#[derive(Clone, Default)]
-struct Table {
-    /// A removal leaves a gap until half of the entries are gaps.
-    entries: Vec<Option<Entry>>,
-    index: Index,
-    len: usize,
-}
-
-#[derive(Clone)]
-struct Entry {
-    hash: u64,
-    key: Value,
-    value: Value,
-}
 
 impl Map {
     /// A map of keys and values that alternate.
@@ -40,17 +27,15 @@ impl Map {
     }
 
     pub fn count(&self) -> i64 {
-        self.0.borrow().len as i64
+        self.table().len() as i64
     }
 
     pub fn contains(&self, key: &Value) -> bool {
-        self.0.borrow().find(key.content_hash(), key).is_some()
+        self.table().find(key.content_hash(), key).is_some()
     }
 
     pub fn find(&self, key: &Value) -> Option<Value> {
-        let table = self.0.borrow();
-        let entry = table.entries[table.find(key.content_hash(), key)?].as_ref()?;
-        Some(entry.value.clone())
+        self.table().find(key.content_hash(), key).map(|(_, entry)| entry.value.clone())
     }
 
     /// The key's value, which is undefined if there is none.
@@ -69,21 +54,16 @@ impl Map {
     }
 
     pub fn insert(&self, key: Value, value: Value) {
-        let (hash, table) = (key.content_hash(), &mut *self.0.borrow_mut());
-        match table.find(hash, &key).and_then(|position| table.entries[position].as_mut()) {
-            Some(entry) => entry.value = value,
-            None => table.push(Entry { hash, key, value }),
+        let hash = key.content_hash();
+        match self.position(hash, &key) {
+            Some(position) => self.table_mut().set(position, value),
+            None => self.table_mut().push(Entry { hash, key, value }),
         }
     }
 
     pub fn remove(&self, key: &Value) {
-        let (hash, table) = (key.content_hash(), &mut *self.0.borrow_mut());
-        let Some(position) = table.find(hash, key) else { return };
-        table.index.remove(hash, |id| id as usize == position);
-        table.entries[position] = None;
-        table.len -= 1;
-        if table.entries.len() > 2 * table.len + 8 {
-            std::mem::take(table).entries.into_iter().flatten().for_each(|entry| table.push(entry));
+        if let Some(position) = self.position(key.content_hash(), key) {
+            self.table_mut().remove(position);
         }
     }
 
@@ -96,54 +76,68 @@ impl Map {
         Map(Rc::new(RefCell::clone(&self.0)))
     }
 
-    /// Calls `visit` with each key and value, in order. It must not change this map.
-    pub fn for_each(&self, mut visit: impl FnMut(&Value, &Value)) {
-        self.0.borrow().entries.iter().flatten().for_each(|entry| visit(&entry.key, &entry.value));
-    }
-
     pub fn keys(&self) -> List {
-        self.0.borrow().entries.iter().flatten().map(|entry| entry.key.clone()).collect()
+        self.list(|entry| &entry.key)
     }
 
     pub fn values(&self) -> List {
-        self.0.borrow().entries.iter().flatten().map(|entry| entry.value.clone()).collect()
+        self.list(|entry| &entry.value)
     }
 
     pub(super) fn content_hash(&self) -> u64 {
-        let table = self.0.borrow();
-        let hashes = table.entries.iter().flatten().map(|entry| hash::mix(entry.hash, entry.value.content_hash()));
-        hashes.fold(0, u64::wrapping_add)
+        let table = self.table();
+        table.entries().map(|entry| hash::mix(entry.hash, entry.value.content_hash())).fold(0, u64::wrapping_add)
+    }
+
+    pub(super) fn unshare(&mut self) {
+        Rc::make_mut(&mut self.0);
     }
 
     pub(super) fn detach(&self) {
-        for entry in self.0.borrow_mut().entries.iter_mut().flatten() {
+        for entry in self.table_mut().entries_mut() {
             entry.key.detach();
             entry.value.detach();
         }
+    }
+
+    fn list(&self, part: impl Fn(&Entry) -> &Value) -> List {
+        let (table, list) = (self.table(), List::default());
+        list.items_mut().reserve_exact(table.len());
+        list.items_mut().extend(table.entries().map(part).cloned());
+        list
+    }
+
+    #[inline]
+    fn position(&self, hash: u64, key: &Value) -> Option<usize> {
+        self.table().find(hash, key).map(|(position, _)| position)
+    }
+
+    #[inline]
+    fn table(&self) -> Ref<'_, Table> {
+        Ref::map(self.0.borrow(), |table| table.as_deref().unwrap_or(Table::EMPTY))
+    }
+
+    #[inline]
+    fn table_mut(&self) -> RefMut<'_, Table> {
+        RefMut::map(self.0.borrow_mut(), |table| {
+            let table = table.get_or_insert_default();
+            if Rc::strong_count(table) > 1 {
+                *table = Rc::new(table.roomy_copy());
+            }
+            Rc::make_mut(table)
+        })
+    }
+
+    fn shares_table(&self, other: &Map) -> bool {
+        std::ptr::eq(&*self.table(), &*other.table())
     }
 }
 
 impl PartialEq for Map {
     fn eq(&self, other: &Map) -> bool {
-        let (left, right) = (self.0.borrow(), other.0.borrow());
-        let is_in_right = |entry: &Entry| {
-            let twin = right.find(entry.hash, &entry.key).and_then(|position| right.entries[position].as_ref());
-            twin.is_some_and(|twin| twin.value == entry.value)
-        };
-        left.len == right.len && left.entries.iter().flatten().all(is_in_right)
-    }
-}
-
-impl Table {
-    fn find(&self, hash: u64, key: &Value) -> Option<usize> {
-        let is_wanted = |id: u32| self.entries[id as usize].as_ref().is_some_and(|entry| entry.key == *key);
-        self.index.find(hash, is_wanted).map(|id| id as usize)
-    }
-
-    fn push(&mut self, entry: Entry) {
-        self.index.insert(entry.hash, self.entries.len() as u32);
-        self.entries.push(Some(entry));
-        self.len += 1;
+        let (left, right) = (self.table(), other.table());
+        let is_in_right = |it: &Entry| right.find(it.hash, &it.key).is_some_and(|(_, twin)| twin.value == it.value);
+        self.shares_table(other) || left.len() == right.len() && left.entries().all(is_in_right)
     }
 }
 
@@ -153,7 +147,45 @@ impl Set {
     }
 
     pub fn insert(&self, item: Value) {
-        self.0.insert(item, Value::Undefined);
+        self.insert_hashed(item.content_hash(), &item);
+    }
+
+    pub fn union(&self, other: &Set) -> Set {
+        if self.0.count() == 0 || self.0.shares_table(&other.0) {
+            return Set(other.0.copy());
+        }
+        let both = Set(self.0.copy());
+        other.0.table().entries().for_each(|entry| both.insert_hashed(entry.current_hash(), &entry.key));
+        both
+    }
+
+    pub fn is_subset(&self, other: &Set) -> bool {
+        self.0.shares_table(&other.0) || self.0.table().entries().all(|entry| other.has(entry))
+    }
+
+    /// The items that are in the other set, or else those that are not.
+    pub fn select(&self, other: &Set, is_in_other: bool) -> Set {
+        if self.0.shares_table(&other.0) {
+            return if is_in_other { Set(self.0.copy()) } else { Set::default() };
+        }
+        let (table, is_kept) = (self.0.table(), |entry: &&Entry| other.has(entry) == is_in_other);
+        let Some(first_lost) = table.entries().position(|entry| !is_kept(&entry)) else { return Set(self.0.copy()) };
+        let later = table.entries().skip(first_lost + 1).filter(is_kept);
+        let mut kept = table.entries().take(first_lost).chain(later).cloned().peekable();
+        let kept = kept.peek().is_some().then(|| Rc::new(Table::of_distinct(first_lost + 4, kept)));
+        Set(Map(Rc::new(RefCell::new(kept))))
+    }
+
+    #[inline]
+    fn has(&self, entry: &Entry) -> bool {
+        self.0.position(entry.current_hash(), &entry.key).is_some()
+    }
+
+    #[inline]
+    fn insert_hashed(&self, hash: u64, item: &Value) {
+        if self.0.position(hash, item).is_none() {
+            self.0.table_mut().push(Entry { hash, key: item.clone(), value: Value::Undefined });
+        }
     }
 }
 

@@ -7,6 +7,7 @@ mod closure;
 mod fields;
 mod list;
 mod map;
+mod table;
 mod text;
 
 use std::any::Any;
@@ -40,8 +41,10 @@ pub enum Value {
     Map(Map),
     Set(Set),
     Function(Function),
-    /// A visitor, a traversal, or a part of a graph.
+    /// A visitor, a traversal, a graph or one of its edges.
     Object(Rc<dyn Object>),
+    /// A numbered part of an object, which takes no memory of its own: a node of a graph.
+    Part(Rc<dyn Object>, u32),
 }
 
 /// A value whose workings only its built-ins know.
@@ -141,6 +144,13 @@ impl Value {
         }
     }
 
+    /// The object that a part belongs to, and the part's number.
+    #[inline]
+    pub fn part<T: Object>(&self) -> Result<(Rc<T>, u32)> {
+        let Value::Part(object, number) = self else { return Err(Fault::undefined()) };
+        Ok(((object.clone() as Rc<dyn Any>).downcast().map_err(|_| Fault::undefined())?, *number))
+    }
+
     /// For `def`: an item of a list, undefined if the list or the item is.
     pub fn try_item(&self, index: i64) -> Value {
         let item = |list: &List| list.items().get(usize::try_from(index).ok()?).cloned();
@@ -165,6 +175,17 @@ impl Value {
             Value::List(list) => list.items().iter().map(Value::content_hash).fold(0, hash::mix),
             Value::Map(map) | Value::Set(Set(map)) => map.content_hash(),
             Value::Object(object) => hash::mix(hash::mix(0, object.identity().0 as u64), object.identity().1 as u64),
+            Value::Part(object, number) => hash::mix(hash::mix(0, object.identity().0 as u64), u64::from(*number)),
+        }
+    }
+
+    /// Replaces a container that has other holders by a copy.
+    #[inline]
+    pub(crate) fn unshare(&mut self) {
+        match self {
+            Value::List(list) => list.unshare(),
+            Value::Map(map) | Value::Set(Set(map)) => map.unshare(),
+            _ => {}
         }
     }
 
@@ -194,6 +215,7 @@ impl PartialEq for Value {
             (Value::Map(left), Value::Map(right)) | (Value::Set(Set(left)), Value::Set(Set(right))) => left == right,
             (Value::Function(left), Value::Function(right)) => left.is(right),
             (Value::Object(left), Value::Object(right)) => left.identity() == right.identity(),
+            (Value::Part(left, first), Value::Part(right, second)) => first == second && Rc::ptr_eq(left, right),
             _ => false,
         }
     }

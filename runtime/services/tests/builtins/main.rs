@@ -1,5 +1,6 @@
 //! The job's built-ins, with this crate as their host. Where Java defines an answer, the expected one is Java 17's.
 
+mod containers;
 mod history;
 mod numbers;
 mod patterns;

@@ -79,6 +79,8 @@ struct Adjacency {
     starts: Vec<u32>,
 }
 
+impl Object for Graph {}
+
 impl Graph {
     /// Of several edges between the same two nodes, the first counts.
     pub fn new(form: Form, body: Rc<Body>, mut edges: Vec<Edge>) -> Graph {
@@ -156,7 +158,7 @@ impl Graph {
     }
 
     pub fn vertex(self: &Rc<Self>, id: Id) -> Value {
-        Value::new_object(Vertex { graph: self.clone(), id })
+        Value::Part(self.clone(), id)
     }
 }
 
@@ -255,24 +257,23 @@ pub struct Vertex {
 }
 
 impl Vertex {
+    #[inline]
+    pub fn any(value: &Value) -> Result<Vertex> {
+        value.part().map(|(graph, id)| Vertex { graph, id })
+    }
+
     pub fn step(&self) -> &Step {
         self.graph.step(self.id)
     }
 
     /// The node, for a field that only one kind of graph has. A traversal can be run on any kind.
-    pub fn of(value: &Value, form: Form) -> Result<&Vertex> {
-        let vertex = value.object::<Vertex>()?;
+    pub fn of(value: &Value, form: Form) -> Result<Vertex> {
+        let vertex = Vertex::any(value)?;
         if vertex.graph.form != form {
             let (expected, given) = (form.node_type(), vertex.graph.form.node_type());
             fail!("a traversal of {expected} was run on a graph whose nodes are {given}");
         }
         Ok(vertex)
-    }
-}
-
-impl Object for Vertex {
-    fn identity(&self) -> (usize, usize) {
-        (Rc::as_ptr(&self.graph).addr(), self.id as usize)
     }
 }
 

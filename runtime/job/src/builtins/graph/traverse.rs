@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::model::{Form, Graph, Handle, Id, Vertex};
 use crate::schema::{Kind, TraversalDirection, TraversalKind};
 use crate::value::Object;
-use crate::{Function, Program, Result, Set, Value};
+use crate::{Function, Program, Result, Value};
 
 pub(super) struct Traversal {
     body: Function,
@@ -26,7 +26,7 @@ pub fn traversal(body: Function) -> Value {
 ///
 /// Boa: `getvalue(CFGNode|CDGNode|DDGNode|PDGNode|TreeNode, traversal of T): T`
 pub fn getvalue(program: &Program, node: &Value, traversal: &Value) -> Result<Value> {
-    Ok(traversal.object::<Traversal>()?.value(program, node.object::<Vertex>()?.id))
+    Ok(traversal.object::<Traversal>()?.value(program, Vertex::any(node)?.id))
 }
 
 /// Forgets a traversal's values.
@@ -156,12 +156,15 @@ impl<'a> Walk<'a> {
 
     /// Runs the body on a node, and gives the value that is now kept for it.
     fn visit(&self, id: Id) -> Result<Value> {
-        let value = snapshot(&self.call(&self.traversal.body, [self.graph.vertex(id), self.itself.clone()])?);
+        let mut value = self.call(&self.traversal.body, [self.graph.vertex(id), self.itself.clone()])?;
         let mut values = self.traversal.values.borrow_mut();
         if value.is_defined() && values.len() <= id as usize {
             values.resize(self.graph.id_limit(), Value::Undefined);
         }
         if let Some(kept) = values.get_mut(id as usize) {
+            // The body mostly returns a new value or the kept one, which then needs no copy.
+            *kept = Value::Undefined;
+            isolate(&mut value);
             *kept = value.clone();
         }
         Ok(value)
@@ -184,13 +187,15 @@ impl<'a> Walk<'a> {
 
 /// A copy that stays as it is when the program goes on to change a container, or the containers in a tuple.
 fn snapshot(value: &Value) -> Value {
-    fn copy(value: &Value, item: fn(&Value) -> Value) -> Value {
-        match value {
-            Value::List(list) => Value::List(list.items().iter().map(item).collect()),
-            Value::Map(map) => Value::Map(map.copy()),
-            Value::Set(set) => Value::Set(Set(set.0.copy())),
-            _ => value.clone(),
-        }
+    let mut copy = value.clone();
+    isolate(&mut copy);
+    copy
+}
+
+/// Turns a value into a [`snapshot`] of itself.
+fn isolate(value: &mut Value) {
+    value.unshare();
+    if let Value::List(list) = value {
+        list.items_mut().iter_mut().for_each(Value::unshare);
     }
-    copy(value, |field| copy(field, Value::clone))
 }

@@ -1,0 +1,114 @@
+//! The hash table behind maps and sets, which keeps the order of insertion.
+
+use super::Value;
+use crate::hash::Index;
+
+/// Most tables are small, and comparing this many hashes is quicker than building and copying an index.
+const MOST_UNINDEXED: usize = 12;
+
+#[derive(Clone, Default)]
+pub struct Table {
+    /// A removal leaves a gap until half of the entries are gaps.
+    entries: Vec<Option<Entry>>,
+    index: Index,
+    len: usize,
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    pub hash: u64,
+    pub key: Value,
+    pub value: Value,
+}
+
+impl Table {
+    pub const EMPTY: &Table = &Table { entries: Vec::new(), index: Index::EMPTY, len: 0 };
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> + Clone {
+        self.entries.iter().flatten()
+    }
+
+    pub fn entries_mut(&mut self) -> impl Iterator<Item = &mut Entry> {
+        self.entries.iter_mut().flatten()
+    }
+
+    /// The key's position and entry.
+    #[inline]
+    pub fn find(&self, hash: u64, key: &Value) -> Option<(usize, &Entry)> {
+        let is_wanted = |entry: &Option<Entry>| entry.as_ref().is_some_and(|it| it.hash == hash && it.key == *key);
+        let position = match self.is_indexed() {
+            true => self.index.find(hash, |id| is_wanted(&self.entries[id as usize]))? as usize,
+            false => self.entries.iter().position(is_wanted)?,
+        };
+        Some((position, self.entries[position].as_ref()?))
+    }
+
+    pub fn set(&mut self, position: usize, value: Value) {
+        if let Some(entry) = &mut self.entries[position] {
+            entry.value = value;
+        }
+    }
+
+    /// Adds an entry whose key is not there yet.
+    pub fn push(&mut self, entry: Entry) {
+        let first_unindexed = if self.is_indexed() { self.entries.len() } else { 0 };
+        self.entries.push(Some(entry));
+        self.len += 1;
+        self.index_from(first_unindexed);
+    }
+
+    pub fn remove(&mut self, position: usize) {
+        let Some(entry) = self.entries[position].take() else { return };
+        self.index.remove(entry.hash, |id| id as usize == position);
+        self.len -= 1;
+        if self.entries.len() > 2 * self.len + 2 {
+            self.entries.retain(Option::is_some);
+            self.index = Index::EMPTY;
+            self.index_from(0);
+        }
+    }
+
+    /// A table of entries whose keys differ, with room for `capacity` of them.
+    pub fn of_distinct(capacity: usize, distinct: impl Iterator<Item = Entry>) -> Table {
+        let mut entries = Vec::with_capacity(capacity);
+        entries.extend(distinct.map(Some));
+        let mut table = Table { len: entries.len(), entries, index: Index::EMPTY };
+        table.index_from(0);
+        table
+    }
+
+    /// A copy with room to grow, since a table is copied only to be changed.
+    pub fn roomy_copy(&self) -> Table {
+        let mut entries = Vec::with_capacity(self.entries.len() + 4);
+        entries.extend_from_slice(&self.entries);
+        Table { entries, index: self.index.clone(), len: self.len }
+    }
+
+    #[inline]
+    fn is_indexed(&self) -> bool {
+        self.entries.len() > MOST_UNINDEXED
+    }
+
+    #[inline]
+    fn index_from(&mut self, first: usize) {
+        if !self.is_indexed() {
+            return;
+        }
+        self.index.reserve(self.entries.len() - first);
+        for (entry, position) in self.entries[first..].iter().zip(first as u32..) {
+            entry.iter().for_each(|entry| self.index.insert(entry.hash, position));
+        }
+    }
+}
+
+impl Entry {
+    /// The key's hash as it is now, which differs if the key is a container that has changed since.
+    pub fn current_hash(&self) -> u64 {
+        let may_change = matches!(self.key, Value::List(_) | Value::Map(_) | Value::Set(_) | Value::Object(_));
+        if may_change { self.key.content_hash() } else { self.hash }
+    }
+}
