@@ -62,7 +62,7 @@ fn indexed_arrays(condition: &Expr, variable: VariableId) -> Vec<Expr> {
         if let (Op::Item, [array, index]) = (&expr.op, &expr.operands[..])
             && gives_position(index, variable)
             && !array.mentions(variable)
-            && !arrays.iter().any(|known| is_same_path(known, array))
+            && !arrays.iter().any(|known| known.is_same_as(array))
         {
             arrays.push(array);
         }
@@ -75,16 +75,6 @@ fn gives_position(index: &Expr, variable: VariableId) -> bool {
     index.variable() == Some(variable)
         || !matches!(index.op, Op::Item | Op::Entry)
             && index.operands.iter().any(|operand| gives_position(operand, variable))
-}
-
-fn is_same_path(left: &Expr, right: &Expr) -> bool {
-    let is_same_step = match (&left.op, &right.op) {
-        (Op::Variable(left), Op::Variable(right)) => left == right,
-        (Op::Field(left), Op::Field(right)) => left == right,
-        (Op::Input, Op::Input) | (Op::Item, Op::Item) => true,
-        _ => false,
-    };
-    is_same_step && left.operands.iter().zip(&right.operands).all(|(left, right)| is_same_path(left, right))
 }
 
 /// An array of the keys of the first map or set in which the condition looks the variable up.

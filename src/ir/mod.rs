@@ -246,6 +246,23 @@ impl Expr {
         matches!(self.op, Op::Builtin(builtin) if builtin.traits.contains(&wanted))
     }
 
+    /// Whether the two give equal values if nothing is changed between them, and nothing else comes of either.
+    pub fn is_same_as(&self, other: &Expr) -> bool {
+        let has_effect = || [Trait::Mutates, Trait::Effect, Trait::Stateful].into_iter().any(|it| self.has_trait(it));
+        let is_same_op = match (&self.op, &other.op) {
+            (Op::Int(left), Op::Int(right)) => left == right,
+            (Op::String(left), Op::String(right)) => left == right,
+            (Op::Variable(left), Op::Variable(right)) => left == right,
+            (Op::Current(left), Op::Current(right)) => left == right,
+            (Op::Field(left), Op::Field(right)) => left == right,
+            (Op::Builtin(left), Op::Builtin(right)) => left.signature == right.signature && !has_effect(),
+            (Op::Input, Op::Input) | (Op::Item, Op::Item) | (Op::Entry, Op::Entry) => true,
+            _ => false,
+        };
+        let mut pairs = self.operands.iter().zip(&other.operands);
+        is_same_op && self.operands.len() == other.operands.len() && pairs.all(|(left, right)| left.is_same_as(right))
+    }
+
     pub fn is_literal(&self) -> bool {
         matches!(self.op, Op::Bool(_) | Op::Int(_) | Op::Float(_) | Op::String(_) | Op::Kind(_))
     }

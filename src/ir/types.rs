@@ -119,6 +119,10 @@ impl Type {
         !is_empty && (*self == Type::String || !self.is_scalar())
     }
 
+    pub fn is_graph_node(&self) -> bool {
+        matches!(self, Type::Opaque(name) if name.ends_with("Node"))
+    }
+
     /// Whether a value can run code, and so hold variables.
     pub fn is_closure(&self) -> bool {
         matches!(self, Type::Function(_) | Type::Visitor | Type::Traversal(_) | Type::Fixp(_))

@@ -10,6 +10,13 @@ impl Program {
         bodies.chain(clauses).flatten().flat_map(Statement::nested)
     }
 
+    /// The top level, and the body of each function and clause.
+    pub fn bodies_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        let clauses = self.sites.iter_mut().flat_map(|site| &mut site.clauses).map(|clause| &mut clause.body);
+        let functions = self.functions.iter_mut().map(|function| &mut function.body);
+        [&mut self.main].into_iter().chain(functions).chain(clauses)
+    }
+
     /// Every expression, outer ones first.
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
         self.statements().flat_map(Statement::expressions).flat_map(Expr::nested)
@@ -54,6 +61,28 @@ impl Statement {
             Statement::Once(..) | Statement::Block(_) | Statement::Break | Statement::Continue | Statement::Stop => {
                 Vec::new()
             }
+        }
+    }
+
+    /// The [`expressions`](Self::expressions) and the [`blocks`](Self::blocks), for a rewrite.
+    pub fn parts_mut(&mut self) -> (Vec<&mut Expr>, Vec<&mut Block>) {
+        use Statement::*;
+        match self {
+            Declare(_, expr) | Append(_, expr) | Evaluate(expr) | Redirect(expr) => (vec![expr], Vec::new()),
+            Assign(left, right) | Visit(left, right) | Request(left, right) => (vec![left, right], Vec::new()),
+            Emit(_, data) => (data.iter_mut().collect(), Vec::new()),
+            Return(value) => (value.iter_mut().collect(), Vec::new()),
+            Once(_, block) | Block(block) => (Vec::new(), vec![block]),
+            If(condition, then, otherwise) => (vec![condition], vec![then, otherwise]),
+            Loop(super::Loop { condition, body, step, .. }) => (condition.iter_mut().collect(), vec![body, step]),
+            Quantified(super::Quantified { ranges, bind, condition, body, .. }) => {
+                (ranges.iter_mut().chain([condition]).collect(), vec![bind, body])
+            }
+            Switch(subject, cases) => {
+                let (labels, blocks): (Vec<_>, _) = cases.iter_mut().map(|(labels, block)| (labels, block)).unzip();
+                ([subject].into_iter().chain(labels.into_iter().flatten()).collect(), blocks)
+            }
+            Break | Continue | Stop => Default::default(),
         }
     }
 

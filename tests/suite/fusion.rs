@@ -169,6 +169,37 @@ fn the_portions_of_a_project_add_up_to_the_whole() {
 }
 
 #[test]
+fn a_range_is_worked_out_once_only_if_the_loop_cannot_change_it() {
+    let (sandbox, data) = (Sandbox::new(), checkout("examples/data").display().to_string());
+    let cases = [
+        ("keys(m)", "", true, "a b"),
+        ("keys(m)", "add(other, i);", true, "a b"),
+        ("split(fixed, \",\")", "grow();", true, "a b"),
+        ("keys(m)", "m[\"c\"] = 3;", false, "a b c"),
+        ("keys(m)", "remove(alias, \"b\");", false, "a"),
+        ("keys(m)", "grow();", false, "a b c"),
+        ("split(text, \",\")", "text = \"x,y,z\";", false, "a y z"),
+        ("split(text, \",\")", "grow();", false, "a y z"),
+        ("keys(m)", "keys(m)[1] = \"z\";", false, "a b"),
+    ];
+    for (case, (range, statement, _, _)) in cases.iter().enumerate() {
+        let program = format!(
+            r#"o: output collection of string; m := {{"a": 1, "b": 2}}; alias := m; other: set of int;
+            fixed := "a,b"; text := "a,b"; grow := function() {{ m["c"] = 3; text = "x,y,z"; }};
+            foreach (i: int; def({range}[i])) {{ o << {range}[i]; {statement} }}"#
+        );
+        sandbox.write(&format!("programs/{case}.boa"), program);
+    }
+    sandbox.run(["programs", "--data", &data, "--out=out"]).succeeds();
+    let explanation = explain(&sandbox, &["programs"]);
+    for (case, (_, statement, is_hoisted, answer)) in cases.into_iter().enumerate() {
+        assert_eq!(explanation["programs"][case].to_string().contains("hoist-ranges"), is_hoisted, "{statement}");
+        let items = sandbox.read(&format!("out/{case}.txt")).replace("o[] = ", "").replace('\n', " ");
+        assert_eq!(items.trim_end(), answer, "{statement}");
+    }
+}
+
+#[test]
 fn the_snapshot_idiom_is_one_scan() {
     let explanation = explain(&Sandbox::new(), &[checkout("examples/paper").to_str().unwrap()]);
     let scan =

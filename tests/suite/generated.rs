@@ -47,7 +47,7 @@ impl Type {
                 "$E.literal", "$E.method", "string($S.kind)", "$M.name", "$M.return_type.name",
             ]),
             Ints => ('A', "array of int", &["ints(1)", "ints(@I)", "sort(@A)", "(@A + {@I})[1:3]"]),
-            Names => ('N', "set of string", &["names(\"b\")", "names(@T)", "union(@N, @N)", "difference(@N, @N)"]),
+            Names => ('N', "set of string", &["names(\"b\")", "names(@T)", "union(@N, @N)", "difference(@N, @N)", "intersect(@N, @N)", "clone(@N)"]),
             Counts => ('C', "map[string] of int", &["counts(\"a\")", "counts(@T)", "clone(@C)"]),
             Expression => ('E', "Expression", &[]),
             Statement => ('S', "Statement", &[]),
@@ -149,6 +149,14 @@ impl Generator {
             (2, 1.., _) => format!("{{ f{depth} := function() {}; f{depth}(); f{depth}(); }}\n", self.block(depth - 1)),
             (3, 1.., Some(method)) => {
                 format!("visit({method}, visitor {{ before Statement -> {} }});\n", self.block(0))
+            }
+            (4, 1.., _) => {
+                let pattern = self.rng.choice(["keys($C)", "values($N)", "split($T, \"a\")"]).unwrap();
+                let (range, body) = (self.fill(pattern, 0).unwrap(), self.block(depth - 1));
+                let index = format!("i{depth}");
+                format!(
+                    "foreach ({index}: int; {index} < 3 && def({range}[{index}])) {{ total[{range}[{index}]] << 1; {body} }}\n"
+                )
             }
             _ => loop {
                 let pattern = self.rng.choice(STATEMENTS).unwrap();

@@ -12,9 +12,7 @@ use std::collections::HashMap;
 use crate::ir::{Block, Expr, Op, Program, Statement, Type, VariableId};
 
 pub fn apply(program: &mut Program) -> usize {
-    let clauses = program.sites.iter_mut().flat_map(|site| &mut site.clauses).map(|clause| &mut clause.body);
-    let functions = program.functions.iter_mut().map(|function| &mut function.body);
-    [&mut program.main].into_iter().chain(functions).chain(clauses).map(fold).sum()
+    program.bodies_mut().map(fold).sum()
 }
 
 fn fold(block: &mut Block) -> usize {

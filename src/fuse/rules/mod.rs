@@ -2,6 +2,7 @@
 
 mod constant_tables;
 mod fold_insertions;
+mod hoist_ranges;
 mod lift_kinds;
 mod share_scans;
 pub mod split_projects;
@@ -17,6 +18,8 @@ pub enum Rule {
     FoldInsertions,
     /// Build containers that never change once for each task, not for each project
     ConstantTables,
+    /// Work out the array that a quantifier ranges over once, not in every pass
+    HoistRanges,
     /// Call a clause only for the kinds of node that its `kind` tests let through
     LiftKinds,
     /// Walk the same roots once for all visitors, the files of a snapshot included
@@ -48,6 +51,7 @@ impl Rule {
         match self {
             Rule::FoldInsertions => fold_insertions::apply(program),
             Rule::ConstantTables => constant_tables::apply(program),
+            Rule::HoistRanges => hoist_ranges::apply(program),
             Rule::LiftKinds => lift_kinds::apply(program),
             Rule::ShareScans => share_scans::apply(program),
             // These are carried out by the scan, the store and the planner.
@@ -59,16 +63,16 @@ impl Rule {
 /// The rules that are on, which by default are all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Rules {
-    off: u8,
+    off: u16,
 }
 
 impl Rules {
     pub fn without(rules: &[Rule]) -> Rules {
-        Rules { off: rules.iter().fold(0, |off, rule| off | 1 << *rule as u8) }
+        Rules { off: rules.iter().fold(0, |off, rule| off | 1 << *rule as u16) }
     }
 
     pub fn has(self, rule: Rule) -> bool {
-        self.off & 1 << rule as u8 == 0
+        self.off & 1 << rule as u16 == 0
     }
 
     pub(super) fn apply(self, program: &mut Program) -> Vec<(Rule, usize)> {

@@ -1,0 +1,85 @@
+//! ```text
+//! foreach (i: int; def(keys(m)[i]))            range := keys(m);
+//!     o << keys(m)[i];                   =>    foreach (i: int; def(range[i])) o << range[i];
+//! ```
+//!
+//! Sound for a quantifier's first range, which is worked out before anything else, if it is a built-in's array that
+//! depends on nothing that the quantifier can change. Without it, such a loop takes quadratic time.
+
+use boa_fuse_job::catalog::Trait;
+
+use crate::ir::{Block, Expr, Initial, Op, Program, Statement, Storage, Type, Variable, VariableId};
+
+pub fn apply(program: &mut Program) -> usize {
+    let mut variables = std::mem::take(&mut program.variables);
+    let before = variables.len();
+    program.bodies_mut().for_each(|body| hoist(body, &mut variables));
+    program.variables = variables;
+    program.variables.len() - before
+}
+
+fn hoist(block: &mut Block, variables: &mut Vec<Variable>) {
+    for statement in block {
+        let declaration = steady_range(statement, variables).cloned().map(|range| {
+            let (id, ty, span) = (VariableId(variables.len()), range.ty.clone(), range.span);
+            let (name, read) = ("range".to_owned(), Expr::leaf(Op::Variable(id), ty.clone(), span));
+            let (storage, initial) = (Storage::Local, Initial::Defined);
+            variables.push(Variable { name, ty, span, storage, reassigned: None, initial });
+            replace_in(statement, &range, &read);
+            if let Statement::Quantified(quantified) = statement {
+                quantified.ranges[0] = read;
+            }
+            Statement::Declare(id, range)
+        });
+        statement.parts_mut().1.into_iter().for_each(|block| hoist(block, variables));
+        if let Some(declaration) = declaration {
+            *statement = Statement::Block(vec![declaration, std::mem::replace(statement, Statement::Break)]);
+        }
+    }
+}
+
+fn steady_range<'a>(statement: &'a Statement, variables: &[Variable]) -> Option<&'a Expr> {
+    let Statement::Quantified(quantified) = statement else { return None };
+    let range =
+        quantified.ranges.first().filter(|range| matches!(range.op, Op::Builtin(it) if it.result.contains("List")))?;
+    // Only an expression without effects is the same as itself.
+    let is_candidate = range.is_same_as(range) && !range.may_run_code();
+    let changes = |statement: &Statement| may_change(statement, range, variables);
+    (is_candidate && !statement.nested().any(changes)).then_some(range)
+}
+
+/// Whether the statement itself may change the array, or what it is made from.
+fn may_change(statement: &Statement, range: &Expr, variables: &[Variable]) -> bool {
+    let holds = |ty: &Type| !ty.is_scalar() && range.any(&mut |part| part.ty.contains(&mut |held| held == ty));
+    let is_fixed = |part: &Expr| {
+        // No built-in changes a node of a graph, and the array itself is within nobody's reach.
+        let is_immutable = part.ty.is_scalar() || matches!(part.ty, Type::Node(_)) || part.ty.is_graph_node();
+        is_immutable && part.variable().is_none_or(|id| variables[id.0].reassigned.is_none())
+    };
+    let is_open_to_others = || !range.operands.iter().flat_map(Expr::nested).all(is_fixed);
+    let expressions = || statement.expressions().into_iter();
+    let mutates = |expr: &Expr| expr.has_trait(Trait::Mutates) && expr.operands.iter().any(|it| holds(&it.ty));
+    let writes = match statement {
+        Statement::Assign(target, _) => match target.variable() {
+            Some(id) => range.mentions(id),
+            None => holds(&target.operands[0].ty),
+        },
+        Statement::Append(id, _) => range.mentions(*id),
+        _ => false,
+    };
+    let runs_code = matches!(statement, Statement::Visit(..)) || expressions().any(Expr::may_run_code);
+    writes || expressions().flat_map(Expr::nested).any(mutates) || runs_code && is_open_to_others()
+}
+
+/// Only items are read through the variable, so the array itself gets no second holder.
+fn replace_in(statement: &mut Statement, range: &Expr, read: &Expr) {
+    fn replace(expr: &mut Expr, range: &Expr, read: &Expr) {
+        if matches!(expr.op, Op::Item) && expr.operands[0].is_same_as(range) {
+            expr.operands[0] = read.clone();
+        }
+        expr.operands.iter_mut().for_each(|operand| replace(operand, range, read));
+    }
+    let (expressions, blocks) = statement.parts_mut();
+    expressions.into_iter().for_each(|expr| replace(expr, range, read));
+    blocks.into_iter().flatten().for_each(|statement| replace_in(statement, range, read));
+}
