@@ -44,6 +44,8 @@ impl Rustc {
     pub fn runtime(&self, sources: &Path, library: &Path) -> Result<()> {
         let mut command = self.command(sources, library);
         command.args(["lib.rs", "--crate-name=boa_fuse_job", "--crate-type=rlib", "-Copt-level=3"]);
+        // In one unit, the allocator and the readers of nodes are inlined: 5% for a build that happens once.
+        command.arg("-Ccodegen-units=1");
         run(&mut command, "the job library")
     }
 

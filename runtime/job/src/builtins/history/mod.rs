@@ -155,13 +155,26 @@ pub fn isfixingrevision(revision: Node) -> bool {
 pub fn speaks_of_fix(log: &str) -> bool {
     const WORDS: [&str; 11] =
         ["fix", "fixs", "fixes", "fixing", "fixed", "error", "errors", "bug", "bugs", "issue", "issues"];
+    const BLOCK: usize = 32;
     let is_in_word = |character: char| character.is_alphanumeric() || character == '_';
-    // Few places begin like one of the words, and only those are looked at.
-    let begins = |(_, [a, b]): &(usize, &[u8; 2])| matches!(&[a | 0x20, b | 0x20], b"fi" | b"er" | b"bu" | b"is");
-    log.as_bytes().array_windows().enumerate().filter(begins).any(|(start, _)| {
+    let is_word_at = |start: usize| {
         let mut words = log[start..].split(|character| !is_in_word(character));
         let is_known = |word: &str| WORDS.iter().any(|known| word.eq_ignore_ascii_case(known));
         !log[..start].ends_with(is_in_word) && words.next().is_some_and(is_known)
+    };
+    // Few places begin like one of the words. Without branches, a whole block of places is tested at once.
+    let begins = |bytes: &[u8; 3]| {
+        let [a, b, c] = bytes.map(|byte| byte | 0x20);
+        [b"fix", b"err", b"bug", b"iss"].iter().fold(false, |any, it| any | (a == it[0]) & (b == it[1]) & (c == it[2]))
+    };
+    (0..log.len()).step_by(BLOCK).any(|first| {
+        let (rest, mut block) = (&log.as_bytes()[first..], [0; BLOCK + 2]);
+        match rest.first_chunk() {
+            Some(whole) => block = *whole,
+            None => block[..rest.len()].copy_from_slice(rest),
+        }
+        let places = || block.array_windows().map(begins);
+        places().fold(false, |any, it| any | it) && places().zip(first..).any(|(it, start)| it && is_word_at(start))
     })
 }
 
