@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use anyhow::Result;
 use boa_fuse_dataset::{Level, Needs};
 use boa_fuse_engine::{Job, Options, Plan, Reason};
+use boa_fuse_job::abi::Portion;
 use clap::Args;
 use serde::Serialize;
 
@@ -199,8 +200,10 @@ fn tasks(out: &mut Formatter<'_>, job: &Job) -> fmt::Result {
     }
     let maps = job.maps.iter().map(|map| {
         let projects = map.splits.iter().map(|split| split.projects.len()).sum();
-        let portion = map.splits.first().map(|split| split.portion).filter(|portion| portion.count > 1);
-        let portion = portion.map(|it| format!("portion {} of {} of ", it.index + 1, it.count)).unwrap_or_default();
+        let portion = map.splits.first().map(|split| split.portion).filter(|portion| *portion != Portion::WHOLE);
+        let percent = |units: u32| (100.0 * f64::from(units) / f64::from(Portion::UNITS)).round();
+        let portion =
+            portion.map(|it| format!("{}% to {}% of ", percent(it.start), percent(it.end))).unwrap_or_default();
         (format!("map {portion}{}, {}", count(projects, "project"), count(map.programs.len(), "program")), map.slot)
     });
     let reduces =

@@ -127,6 +127,9 @@ pub struct Running {
     /// Loop passes, calls and clauses of one program on one project
     #[arg(long, value_name = "N", default_value_t = Settings::default().max_steps, help_heading = "Limits")]
     pub max_steps: u64,
+    /// The CPU time of one program's long loops on one project
+    #[arg(long, value_name = "N", default_value_t = Settings::default().max_seconds, help_heading = "Limits")]
+    pub max_seconds: u64,
     /// Nested calls and visits
     #[arg(long, value_name = "N", default_value_t = Settings::default().max_depth, help_heading = "Limits")]
     pub max_depth: u64,
@@ -139,6 +142,7 @@ impl Running {
             seed: self.seed,
             now: self.now.map_or_else(|| SystemTime::UNIX_EPOCH.elapsed().map(|since| since.as_micros() as i64), Ok)?,
             max_steps: self.max_steps,
+            max_seconds: self.max_seconds,
             max_depth: self.max_depth,
             max_bytes: self.max_program_memory.0,
             share_scans: rules.has(Rule::ShareScans),
@@ -180,6 +184,7 @@ pub fn arguments_of(driver: &Driver<'_>) -> Vec<String> {
         format!("--max-program-memory={}", settings.max_bytes),
         format!("--max-emitted={max_emitted_bytes}"),
         format!("--max-steps={}", settings.max_steps),
+        format!("--max-seconds={}", settings.max_seconds),
         format!("--max-depth={}", settings.max_depth),
     ];
     if let Some(Choice { globs, sample }) = &driver.choice {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use boa_fuse_dataset::{Dataset, Needs, is_dataset};
+use boa_fuse_dataset::{Dataset, Listed, Needs, ProjectBrief, is_dataset};
 use boa_fuse_import::is_boa_dataset;
 use boa_fuse_ingest::{Pins, Selection, Source};
 
@@ -84,22 +84,22 @@ impl fmt::Display for Data {
 
 impl Driver<'_> {
     /// Opens the data, converting into the cache what is new in it, as deeply as it is needed.
-    pub fn open(&self, data: &Data, needs: Needs) -> Result<Dataset> {
+    pub fn open<P: Listed>(&self, data: &Data, needs: Needs) -> Result<Dataset<P>> {
         let dataset = self.open_or_convert(data, needs)?;
-        self.choice.iter().try_for_each(|choice| choice.check(&dataset, data))?;
+        self.choice.iter().try_for_each(|choice| choice.check(&dataset.in_full()?, data))?;
         Ok(dataset)
     }
 
-    fn open_or_convert(&self, data: &Data, needs: Needs) -> Result<Dataset> {
+    fn open_or_convert<P: Listed>(&self, data: &Data, needs: Needs) -> Result<Dataset<P>> {
         if let Some(folder) = data.dataset()?.filter(|folder| is_dataset(folder)) {
-            return Dataset::open(folder);
+            return Dataset::open_as(folder);
         }
         let folder = self.converted(data)?;
-        if is_dataset(&folder) && Dataset::open(&folder).is_err() {
+        if is_dataset(&folder) && Dataset::<ProjectBrief>::open_as(&folder).is_err() {
             std::fs::remove_dir_all(&folder)?;
         }
         self.convert(data, &folder, needs, Pins::new())?;
-        Dataset::open(&folder)
+        Dataset::open_as(&folder)
     }
 
     /// Where the cache keeps its copy of the data.

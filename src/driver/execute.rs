@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-use boa_fuse_dataset::{Dataset, Needs, Writer};
+use boa_fuse_dataset::{Dataset, Needs, ProjectBrief, Writer};
 use boa_fuse_engine::{Failure, Group, Library, Observer, Options, Plan, ProgramReport, Report};
 
 use super::{Compiled, Data, Driver, STACK_BYTES};
@@ -81,7 +81,7 @@ impl Driver<'_> {
         groups
     }
 
-    fn warn_of_missing_metadata(&self, program: &Compiled, dataset: &Dataset) {
+    fn warn_of_missing_metadata(&self, program: &Compiled, dataset: &Dataset<ProjectBrief>) {
         let lacks = &dataset.manifest().lacks;
         for (field, span) in
             metadata_reads(&program.prepared.program).into_iter().filter(|(field, _)| lacks.contains(*field))

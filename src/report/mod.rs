@@ -84,7 +84,7 @@ impl Report {
         let jobs = outcome.iter().flat_map(|outcome| &outcome.plan.jobs).map(|job| {
             let first_program = job.maps.iter().filter(|map| map.programs.contains(&0));
             // A large project is dealt out in portions, and counts once.
-            let splits = first_program.flat_map(|map| &map.splits).filter(|split| split.portion.index == 0);
+            let splits = first_program.flat_map(|map| &map.splits).filter(|split| split.portion.start == 0);
             Job {
                 programs: job.programs.iter().map(|program| program.name.clone()).collect(),
                 reason: job.reason.to_string(),

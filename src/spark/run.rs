@@ -168,6 +168,7 @@ struct SettingsAsData {
     seed: u64,
     now: i64,
     max_steps: u64,
+    max_seconds: u64,
     max_depth: u64,
     max_bytes: u64,
     share_scans: bool,

@@ -65,6 +65,18 @@ fn a_faulty_program_is_stopped_and_spoils_no_other() {
 }
 
 #[test]
+fn a_loop_of_costly_steps_or_of_emits_ends_long_before_the_limit_of_steps() {
+    let sandbox = Sandbox::new();
+    sandbox.write("search.boa", r#"s := format("%1000000d", 1); while (strfind("x", s) < 0) { }"#);
+    sandbox.write("rows.boa", "c: output collection of string; while (true) c << input.name;");
+    sandbox.write("census.boa", CENSUS);
+    let limits = ["--max-seconds=1", "--max-steps=1000000000000000", "--max-emitted=100kB", "--memory=1MB"];
+    let run = sandbox.run([".", "--data", &fixture(), "--out=out"].into_iter().chain(limits));
+    run.fails(1, "`search` failed: the program took more than 1 s").says("`rows` failed: the program emitted more");
+    assert_eq!(names(&sandbox.path("out")), ["census.txt"]);
+}
+
+#[test]
 fn a_long_chain_of_functions_is_freed_without_a_crash() {
     let program = "
         n: output sum of int;

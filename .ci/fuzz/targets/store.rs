@@ -2,6 +2,8 @@
 
 #![no_main]
 
+use std::io::Cursor;
+
 use boa_fuse_dataset::{Level, Manifest, Needs, Segment};
 use boa_fuse_job::forest::Forest;
 use boa_fuse_job::schema::{Class, Role};
@@ -16,9 +18,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 
 /// Tries the bytes as a whole file, and as the part that the checksum covers.
 fn manifest(bytes: &[u8]) {
+    let decode = |bytes: &[u8]| <Manifest>::read(Cursor::new(bytes));
     let envelope = format!(r#"{{"format":1,"checksum":"{:032x}","dataset":"#, xxh3_128(bytes));
-    for manifest in [bytes, &[envelope.as_bytes(), bytes, b"}"].concat()].map(Manifest::decode).into_iter().flatten() {
-        let again = Manifest::decode(&manifest.encode().expect("what was read can be written"));
+    for manifest in [bytes, &[envelope.as_bytes(), bytes, b"}"].concat()].map(decode).into_iter().flatten() {
+        let again = decode(&manifest.encode().expect("what was read can be written"));
         assert_eq!(again.expect("what was written can be read").digest(), manifest.digest());
     }
 }

@@ -7,11 +7,12 @@ use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use boa_fuse_job::forest::Forest;
 
-use crate::{Manifest, Needs, Segment, SegmentInfo, segment};
+use crate::{Listed, Manifest, Needs, ProjectInfo, Segment, SegmentInfo, Threads, segment};
 
 const MANIFEST: &str = "boa-fuse-dataset.json";
 /// The first file of a new dataset, and so the sign that a folder is ours.
@@ -23,32 +24,55 @@ pub fn is_dataset(path: impl AsRef<Path>) -> bool {
     path.as_ref().join(MANIFEST).is_file()
 }
 
-/// A dataset as it was when it was opened, whatever writers do later.
+/// A dataset as it was when it was opened, whatever writers do later. `P` is what is kept of each project.
 #[derive(Debug)]
-pub struct Dataset {
+pub struct Dataset<P = ProjectInfo> {
     path: PathBuf,
-    manifest: Manifest,
+    manifest: Manifest<P>,
+    files: Arc<OpenFiles>,
+}
+
+#[derive(Debug)]
+struct OpenFiles {
+    manifest: Mutex<File>,
     _read_lock: Option<File>,
 }
 
 impl Dataset {
     pub fn open(path: impl AsRef<Path>) -> Result<Dataset> {
+        Dataset::open_as(path)
+    }
+}
+
+impl<P: Listed> Dataset<P> {
+    pub fn open_as(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         ensure!(is_dataset(path), "{} is not a boa-fuse dataset: it has no {MANIFEST}", path.display());
         // A published copy may have no lock file, or lie where nothing can lock it. Then nothing writes to it either.
         let read_lock = File::open(path.join(READ_LOCK)).ok().filter(|file| file.lock_shared().is_ok());
-        Ok(Dataset { path: path.to_owned(), manifest: read_manifest(path)?, _read_lock: read_lock })
+        let manifest = Mutex::new(File::open(path.join(MANIFEST)).with_context(|| cannot_read(path, MANIFEST))?);
+        Dataset::read(path, Arc::new(OpenFiles { manifest, _read_lock: read_lock }))
+    }
+
+    /// The same state of the dataset, with all that its manifest says of each project.
+    pub fn in_full(&self) -> Result<Dataset> {
+        Dataset::read(&self.path, self.files.clone())
+    }
+
+    fn read(path: &Path, files: Arc<OpenFiles>) -> Result<Self> {
+        let manifest = Manifest::read(&*files.manifest.lock().unwrap_or_else(PoisonError::into_inner));
+        Ok(Dataset { path: path.to_owned(), manifest: manifest.with_context(|| cannot_read(path, MANIFEST))?, files })
     }
 
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    pub fn manifest(&self) -> &Manifest {
+    pub fn manifest(&self) -> &Manifest<P> {
         &self.manifest
     }
 
-    pub fn segments(&self) -> &[SegmentInfo] {
+    pub fn segments(&self) -> &[SegmentInfo<P>] {
         &self.manifest.segments
     }
 
@@ -57,13 +81,19 @@ impl Dataset {
         self.segments().iter().all(|info| holds(&self.path, info))
     }
 
-    pub fn load(&self, info: &SegmentInfo, needs: Needs) -> Result<Segment> {
+    pub fn load(&self, info: &SegmentInfo<P>, needs: Needs) -> Result<Segment> {
         load(&self.path, info, needs)
     }
 
     /// Like [`load`](Self::load), but reuses the memory of a segment that is no longer needed, which is faster.
-    pub fn load_into(&self, info: &SegmentInfo, needs: Needs, segment: &mut Segment) -> Result<()> {
-        load_into(&self.path, info, needs, segment)
+    pub fn load_into(
+        &self,
+        info: &SegmentInfo<P>,
+        needs: Needs,
+        threads: Threads,
+        segment: &mut Segment,
+    ) -> Result<()> {
+        load_into(&self.path, info, needs, threads, segment)
     }
 }
 
@@ -95,7 +125,8 @@ impl Writer {
 
     /// The manifest last committed, if any was.
     pub fn manifest(&self) -> Result<Option<Manifest>> {
-        is_dataset(&self.path).then(|| read_manifest(&self.path)).transpose()
+        let read = || Manifest::read(File::open(self.path.join(MANIFEST))?);
+        is_dataset(&self.path).then(read).transpose().with_context(|| cannot_read(&self.path, MANIFEST))
     }
 
     /// Loads a segment of this folder, committed or not.
@@ -162,26 +193,29 @@ pub fn write_segment(folder: &Path, history: Forest<'_>, projects: &[u32], trees
     Ok(info)
 }
 
-fn holds(folder: &Path, info: &SegmentInfo) -> bool {
+fn holds<P>(folder: &Path, info: &SegmentInfo<P>) -> bool {
     fs::metadata(folder.join(&info.file)).is_ok_and(|metadata| metadata.len() == info.bytes)
 }
 
-fn load(folder: &Path, info: &SegmentInfo, needs: Needs) -> Result<Segment> {
+fn load<P>(folder: &Path, info: &SegmentInfo<P>, needs: Needs) -> Result<Segment> {
     let mut segment = Segment::default();
-    load_into(folder, info, needs, &mut segment)?;
+    load_into(folder, info, needs, Threads::One, &mut segment)?;
     Ok(segment)
 }
 
-fn load_into(folder: &Path, info: &SegmentInfo, needs: Needs, segment: &mut Segment) -> Result<()> {
-    let path = folder.join(&info.file);
-    let mut read = || segment.read(File::open(&path)?, Some(info), needs);
-    read().with_context(|| format!("cannot read {}", path.display()))
+fn load_into<P>(
+    folder: &Path,
+    info: &SegmentInfo<P>,
+    needs: Needs,
+    threads: Threads,
+    segment: &mut Segment,
+) -> Result<()> {
+    let mut read = || segment.read(File::open(folder.join(&info.file))?, Some(info), needs, threads);
+    read().with_context(|| cannot_read(folder, &info.file))
 }
 
-fn read_manifest(folder: &Path) -> Result<Manifest> {
-    let path = folder.join(MANIFEST);
-    let read = || Manifest::decode(&fs::read(&path)?);
-    read().with_context(|| format!("cannot read {}", path.display()))
+fn cannot_read(folder: &Path, file: &str) -> String {
+    format!("cannot read {}", folder.join(file).display())
 }
 
 fn open_lock(folder: &Path, name: &str) -> io::Result<File> {

@@ -8,6 +8,7 @@
 //! Nothing read from disk is trusted: a forest that loads can be walked without a check of its own.
 
 mod block;
+mod envelope;
 mod folder;
 mod manifest;
 mod needs;
@@ -17,10 +18,10 @@ mod statistics;
 
 pub use block::split_integer;
 pub use folder::{Dataset, Writer, is_dataset, write_segment};
-pub use manifest::{Manifest, ProjectInfo, SegmentInfo};
+pub use manifest::{Listed, Manifest, ProjectBrief, ProjectInfo, SegmentInfo};
 pub use needs::{Level, Needs};
 pub use pack::Pack;
-pub use segment::Segment;
+pub use segment::{Segment, Threads};
 pub use statistics::{NodeCounts, Statistics};
 
 /// The version of the format that this crate writes, and the newest that it reads.

@@ -38,15 +38,23 @@ pub struct Segment {
     pub trees: Columns,
     /// The `Project` nodes of `history`.
     pub projects: Vec<u32>,
-    decoder: Decoder,
-    stored: Vec<u8>,
+    /// Scratch memory, for the history and for the trees.
+    decoders: [Decoder; 2],
+    stored: [Vec<u8>; BLOCKS],
+}
+
+/// How many threads may load a segment. A second is worth its start if a core would otherwise wait.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Threads {
+    One,
+    Two,
 }
 
 impl Segment {
     /// Decodes the bytes of a segment's file.
     pub fn decode(bytes: &[u8], needs: Needs) -> Result<Segment> {
         let mut segment = Segment::default();
-        segment.read(Cursor::new(bytes), None, needs)?;
+        segment.read::<ProjectInfo>(Cursor::new(bytes), None, needs, Threads::One)?;
         Ok(segment)
     }
 
@@ -65,11 +73,17 @@ impl Segment {
 
     /// Reads every block, the outline too.
     pub(crate) fn is_damaged(bytes: &[u8], info: &SegmentInfo) -> bool {
-        let fails = |needs| Segment::default().read(Cursor::new(bytes), Some(info), needs).is_err();
+        let fails = |needs| Segment::default().read(Cursor::new(bytes), Some(info), needs, Threads::One).is_err();
         fails(Needs::default()) || fails(Needs::ALL)
     }
 
-    pub(crate) fn read(&mut self, mut file: impl Read + Seek, info: Option<&SegmentInfo>, needs: Needs) -> Result<()> {
+    pub(crate) fn read<P>(
+        &mut self,
+        mut file: impl Read + Seek,
+        info: Option<&SegmentInfo<P>>,
+        needs: Needs,
+        threads: Threads,
+    ) -> Result<()> {
         self.projects.clear();
         let length = file.seek(SeekFrom::End(0))?;
         ensure!(length >= HEADER_LENGTH as u64, "it is damaged: it ends within its header");
@@ -79,23 +93,30 @@ impl Segment {
         let extents = extents(&header, length)?;
         ensure!(info.is_none_or(|info| info.file == file_name(&header)), "it is damaged: its name does not match");
 
-        let Segment { history, trees, decoder, stored, .. } = self;
-        let mut append = |decoder: &mut Decoder, part: Part, columns: &mut Columns| {
-            let Extent { start, length, checksum } = extents[part as usize];
+        let history_part = [if needs.revisions { Part::History } else { Part::Outline }];
+        let tree_parts = &[Part::HeadTrees, Part::OtherTrees][..needs.trees as usize];
+        let Segment { history, trees, decoders: [history_decoder, tree_decoder], stored, .. } = self;
+        for &part in history_part.iter().chain(tree_parts) {
+            let (Extent { start, length, checksum }, stored) = (extents[part as usize], &mut stored[part as usize]);
             stored.resize(usize::try_from(length)?, 0);
             file.seek(SeekFrom::Start(start))?;
             file.read_exact(stored)?;
             ensure!(xxh3_64(stored) == checksum, "it is damaged: a checksum does not match");
-            decoder.append(stored, columns).context("it is damaged")
-        };
-        decoder.begin(history);
-        let projects = append(decoder, if needs.revisions { Part::History } else { Part::Outline }, history)?;
-        decoder.begin(trees);
-        for (level, part) in [(Level::Head, Part::HeadTrees), (Level::All, Part::OtherTrees)] {
-            if needs.trees >= level {
-                append(decoder, part, trees)?;
-            }
         }
+        let decode = |decoder: &mut Decoder, parts: &[Part], columns: &mut Columns| {
+            decoder.begin(columns);
+            let roots = parts.iter().try_fold(Vec::new(), |_, part| decoder.append(&stored[*part as usize], columns));
+            roots.context("it is damaged")
+        };
+        let mut decode_history = || decode(history_decoder, &history_part, history);
+        let mut decode_trees = || decode(tree_decoder, tree_parts, trees);
+        let projects = match threads {
+            Threads::Two if needs.revisions && !tree_parts.is_empty() => std::thread::scope(|scope| {
+                let other = std::thread::Builder::new().spawn_scoped(scope, decode_history)?;
+                decode_trees().and(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            })?,
+            _ => decode_trees().and(decode_history())?,
+        };
 
         let is_listed = info.is_none_or(|info| info.projects.len() == projects.len());
         let are_projects = projects.iter().all(|index| has_type(history, *index, NodeType::Project) == Some(true));

@@ -38,7 +38,7 @@ pub fn map(
     partitions: &mut [impl Write],
 ) -> anyhow::Result<()> {
     let path = job.dataset.display();
-    let dataset = Dataset::open(&job.dataset)
+    let dataset = Dataset::open_as(&job.dataset)
         .with_context(|| format!("cannot read the dataset {path}, which every node needs at this path"))?;
     ensure!(
         dataset.manifest().digest() == job.dataset_digest,

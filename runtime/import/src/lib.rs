@@ -19,7 +19,7 @@ use std::num::NonZero;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use boa_fuse_dataset::{Dataset, Level, Manifest, NewerFormat, Writer};
+use boa_fuse_dataset::{Dataset, Level, Listed, Manifest, NewerFormat, ProjectBrief, Writer};
 
 use crate::source::Source;
 
@@ -53,7 +53,7 @@ pub struct Summary {
 }
 
 impl Summary {
-    fn of(manifest: &Manifest) -> Summary {
+    fn of(manifest: &Manifest<impl Listed>) -> Summary {
         let (projects, seems_cut_short) = (manifest.projects().count(), manifest.sources.contains_key(CUT_SHORT_KEY));
         Summary { projects, seems_cut_short, ..Summary::default() }
     }
@@ -97,7 +97,7 @@ pub fn import(source: impl AsRef<Path>, out: impl AsRef<Path>, options: &Options
 
 /// A dataset that is missing or damaged counts as changed.
 fn unchanged(out: &Path, stamp: &serde_json::Value) -> Result<Option<Summary>> {
-    let dataset = match Dataset::open(out) {
+    let dataset = match Dataset::<ProjectBrief>::open_as(out) {
         Ok(dataset) => dataset,
         Err(error) if error.is::<NewerFormat>() => return Err(error),
         Err(_) => return Ok(None),

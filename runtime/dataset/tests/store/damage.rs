@@ -1,4 +1,5 @@
 use std::fs;
+use std::io::Cursor;
 use std::path::Path;
 
 use boa_fuse_dataset::{Dataset, Level, Manifest, Needs, NewerFormat, Segment, Writer, split_integer};
@@ -23,6 +24,10 @@ fn read_whole(folder: &Path) -> anyhow::Result<()> {
     [Needs::default(), Needs::ALL]
         .into_iter()
         .try_for_each(|needs| dataset.load(&dataset.segments()[0], needs).map(drop))
+}
+
+fn refusal(manifest: &str) -> anyhow::Error {
+    <Manifest>::read(Cursor::new(manifest)).unwrap_err()
 }
 
 #[test]
@@ -53,9 +58,17 @@ fn a_sound_segment_under_another_name_is_damage_and_can_be_removed() {
 
 #[test]
 fn a_newer_format_is_refused_by_name() {
-    let error = Manifest::decode(br#"{"format": 7, "anything": "else"}"#).unwrap_err();
+    let error = refusal(r#"{"format": 7, "anything": "else"}"#);
     assert!(error.is::<NewerFormat>());
     assert_eq!(error.to_string(), "it has format 7, and this boa-fuse reads only up to format 1");
+}
+
+#[test]
+fn a_manifest_may_gain_a_line_end() {
+    let folder = tempdir().unwrap();
+    let dataset = sample::dataset(folder.path(), "a");
+    let edited = [dataset.manifest().encode().unwrap(), b"\r\n".to_vec()].concat();
+    assert_eq!(&Manifest::read(Cursor::new(edited)).unwrap(), dataset.manifest());
 }
 
 #[test]
@@ -66,7 +79,7 @@ fn a_manifest_cannot_name_a_file_outside_its_folder() {
     let dataset = serde_json::to_string(&manifest).unwrap();
     let checksum = xxhash_rust::xxh3::xxh3_128(dataset.as_bytes());
     let forged = format!(r#"{{"format":1,"checksum":"{checksum:032x}","dataset":{dataset}}}"#);
-    assert!(format!("{:#}", Manifest::decode(forged.as_bytes()).unwrap_err()).contains("not the name of a segment"));
+    assert!(format!("{:#}", refusal(&forged)).contains("not the name of a segment"));
 }
 
 #[test]

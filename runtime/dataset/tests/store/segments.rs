@@ -1,4 +1,4 @@
-use boa_fuse_dataset::{Dataset, Level, Needs, Pack, Segment, Writer};
+use boa_fuse_dataset::{Dataset, Level, Needs, Pack, Segment, Threads, Writer};
 use boa_fuse_job::forest::{Forest, MAX_DEPTH};
 use boa_fuse_job::schema::{CodeRepository, Expression, ExpressionKind, NodeType, Project, Revision};
 use tempfile::tempdir;
@@ -11,7 +11,7 @@ fn a_segment_reads_back_as_it_was_written() {
     let (folder, mut segment) = (tempdir().unwrap(), Segment::default());
     for id in ["a", "longer", "b"] {
         let (pack, dataset) = (sample::project(id), sample::dataset(folder.path(), id));
-        dataset.load_into(&dataset.segments()[0], Needs::ALL, &mut segment).unwrap();
+        dataset.load_into(&dataset.segments()[0], Needs::ALL, Threads::Two, &mut segment).unwrap();
         let forest = Forest { trees: Some(&pack.trees.forest()), ..pack.history.forest() };
         assert_eq!(describe_segment(&segment), [describe(forest.node(pack.projects[0]))]);
     }

@@ -3,7 +3,7 @@
 use std::iter::Sum;
 use std::ops::Add;
 
-use boa_fuse_dataset::{Level, Needs, NodeCounts, Statistics};
+use boa_fuse_dataset::{Needs, NodeCounts, ProjectBrief};
 use serde::{Deserialize, Serialize};
 
 use super::{Program, Shape, Timings};
@@ -23,7 +23,7 @@ const REDUCE: f64 = 120e-6;
 const REDUCE_BYTE: f64 = 10e-9;
 const TRANSFER_BYTE: f64 = 0.1e-9;
 
-/// What some projects hold: the history without and with revisions, and the trees of each [`Level`].
+/// What some projects hold: the history without and with revisions, and the trees of each [`Level`](boa_fuse_dataset::Level).
 #[derive(Clone, Copy, Default)]
 pub struct Size {
     projects: u64,
@@ -120,11 +120,10 @@ impl Rates {
 }
 
 impl Size {
-    pub fn of(statistics: &Statistics) -> Size {
-        let outline = NodeCounts { distinct: statistics.head_files + 2, logical: statistics.head_files + 2 };
-        let mut trees = [NodeCounts::default(); 3];
-        (trees[Level::Head as usize], trees[Level::All as usize]) = (statistics.head_trees, statistics.all_trees);
-        Size { projects: 1, history: [outline, statistics.history], trees }
+    pub fn of(project: &ProjectBrief) -> Size {
+        let ([history, head_trees, all_trees], outline) = (project.nodes(), project.head_files().saturating_add(2));
+        let outline = NodeCounts { distinct: outline, logical: outline };
+        Size { projects: 1, history: [outline, history], trees: [NodeCounts::default(), head_trees, all_trees] }
     }
 
     fn read(self, needs: Needs) -> NodeCounts {

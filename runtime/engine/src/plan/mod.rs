@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use boa_fuse_dataset::{Dataset, Needs, ProjectInfo};
+use boa_fuse_dataset::{Dataset, Needs, ProjectBrief};
 use boa_fuse_job::abi::Portion;
 use boa_fuse_schedule::{self as schedule, Algorithm, Instance, Placer, Span};
 use serde::{Deserialize, Serialize};
@@ -20,7 +20,6 @@ pub(crate) use cost::Estimate;
 pub(crate) use timings::Timings;
 
 use crate::{Aggregator, Options, Output};
-use cost::Size;
 use split::Selected;
 
 /// Planning may take this share of the expected run, or this time if that is more.
@@ -34,7 +33,7 @@ const LEAST_TRANSFER: f64 = 20e-6;
 /// Programs that may be fused.
 #[derive(Clone)]
 pub struct Group {
-    pub dataset: Arc<Dataset>,
+    pub dataset: Arc<Dataset<ProjectBrief>>,
     pub programs: Vec<Program>,
     /// Whether they must see all projects in order, in one map task.
     pub sequential: bool,
@@ -86,7 +85,7 @@ pub struct Plan {
     pub instance: Instance,
     /// One for each job.
     #[serde(skip)]
-    pub(crate) datasets: Vec<Arc<Dataset>>,
+    pub(crate) datasets: Vec<Arc<Dataset<ProjectBrief>>>,
 }
 
 /// Programs that are fused: each of its map tasks reads its splits once for all of them.
@@ -146,17 +145,15 @@ pub struct Split {
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Portion")]
 struct PortionFields {
-    index: u32,
-    count: u32,
+    start: u32,
+    end: u32,
 }
 
 impl Split {
-    /// The most portions of one project.
-    const PORTIONS: u32 = 32;
-
-    /// The place of one of its projects in the order of all projects and portions.
-    pub(crate) fn rank(&self, project: &ProjectInfo) -> u32 {
-        project.rank * Split::PORTIONS + self.portion.index
+    /// The place of each of its projects in the order of all projects and portions.
+    pub(crate) fn ranks(&self, dataset: &Dataset<ProjectBrief>) -> impl DoubleEndedIterator<Item = u32> {
+        let projects = &dataset.segments()[self.segment].projects;
+        self.projects.iter().map(|&project| projects[project as usize].rank * Portion::UNITS + self.portion.start)
     }
 }
 
@@ -176,7 +173,7 @@ pub fn plan(groups: Vec<Group>, options: &Options) -> Result<Plan> {
     let (mut jobs, mut datasets) = (Vec::new(), Vec::new());
     for (position, group) in groups.into_iter().enumerate() {
         let dataset = group.dataset.clone();
-        jobs.extend(jobs_of(position, group, is_weighted, &timings, options));
+        jobs.extend(jobs_of(position, group, is_weighted, &timings, options)?);
         datasets.resize(jobs.len(), dataset);
     }
 
@@ -201,10 +198,10 @@ pub fn plan(groups: Vec<Group>, options: &Options) -> Result<Plan> {
     Ok(Plan { workers, scheduler: planned.algorithm, jobs, planning_seconds, instance, datasets })
 }
 
-fn jobs_of(position: usize, group: Group, is_weighted: bool, timings: &Timings, options: &Options) -> Vec<Job> {
+fn jobs_of(position: usize, group: Group, is_weighted: bool, timings: &Timings, options: &Options) -> Result<Vec<Job>> {
     let Group { dataset, programs, sequential } = group;
-    let projects = Selected::all(&dataset, options.projects.as_ref());
-    let size: Size = projects.iter().map(|project| project.size).sum();
+    let projects = Selected::all(&dataset, options.projects.as_ref())?;
+    let size = split::size(&projects);
     let estimated = programs.into_iter().map(|program| (Estimate::new(&program, size, timings), program)).collect();
     let batches = batch::choose(estimated, size, is_weighted, options.workers());
     let job = |(members, reason): (Vec<(Estimate, Program)>, Reason)| {
@@ -232,7 +229,7 @@ fn jobs_of(position: usize, group: Group, is_weighted: bool, timings: &Timings, 
             estimates,
         }
     };
-    batches.into_iter().map(job).collect()
+    Ok(batches.into_iter().map(job).collect())
 }
 
 impl Job {

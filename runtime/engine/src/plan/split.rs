@@ -1,6 +1,7 @@
 //! Cuts a job into map tasks.
 
-use boa_fuse_dataset::Dataset;
+use anyhow::{Result, ensure};
+use boa_fuse_dataset::{Dataset, ProjectBrief};
 use boa_fuse_job::abi::Portion;
 use boa_fuse_schedule::Placer;
 
@@ -10,90 +11,127 @@ use crate::ProjectFilter;
 
 /// Less work than this is not worth a task of its own.
 const LEAST_SECONDS: f64 = 500e-6;
+/// The last tasks of a job take this much of a worker's share, so the workers end about as far apart.
+const LAST_SHARE: f64 = 0.04;
 
 /// A project that the run takes.
-pub struct Selected {
-    segment: usize,
+pub struct Selected<'a> {
+    segment: u32,
     position: u32,
-    rank: u32,
-    pub size: Size,
+    project: &'a ProjectBrief,
 }
 
-impl Selected {
+impl<'a> Selected<'a> {
     /// Segment by segment.
-    pub fn all(dataset: &Dataset, filter: Option<&ProjectFilter>) -> Vec<Selected> {
-        let mut selected = Vec::new();
-        for (segment, info) in dataset.segments().iter().enumerate() {
-            for (project, position) in info.projects.iter().zip(0..) {
-                if filter.is_none_or(|filter| filter(dataset, project)) {
-                    selected.push(Selected {
-                        segment,
-                        position,
-                        rank: project.rank,
-                        size: Size::of(&project.statistics),
-                    });
-                }
-            }
+    pub fn all(dataset: &'a Dataset<ProjectBrief>, filter: Option<&ProjectFilter>) -> Result<Vec<Self>> {
+        let (count, most) = (dataset.manifest().projects().count(), (u32::MAX / Portion::UNITS) as usize);
+        ensure!(count <= most, "{} has {count} projects, and a run can take {most}", dataset.path().display());
+        let mut selected = Vec::with_capacity(count);
+        for (info, segment) in dataset.segments().iter().zip(0..) {
+            let projects = info.projects.iter().zip(0..);
+            selected.extend(projects.map(|(project, position)| Selected { segment, position, project }));
         }
-        selected
+        if let Some(filter) = filter {
+            let dataset = dataset.in_full()?;
+            let info = |it: &Selected<'_>| &dataset.segments()[it.segment as usize].projects[it.position as usize];
+            selected.retain(|project| filter(&dataset, info(project)));
+        }
+        Ok(selected)
     }
 }
 
+pub fn size(projects: &[Selected<'_>]) -> Size {
+    projects.iter().map(|it| Size::of(it.project)).sum()
+}
+
 /// One task for all projects, in the dataset's order.
-pub fn in_order(projects: &[Selected], estimates: &[Estimate]) -> MapTask {
-    let mut ranked: Vec<&Selected> = projects.iter().collect();
-    ranked.sort_by_key(|project| project.rank);
+pub fn in_order(projects: &[Selected<'_>], estimates: &[Estimate]) -> MapTask {
+    let mut ranked: Vec<&Selected<'_>> = projects.iter().collect();
+    ranked.sort_by_key(|it| it.project.rank);
     let splits = ranked.chunk_by(|left, right| left.segment == right.segment).map(|some| split(some.iter().copied()));
     let (rates, size) = (Rates::of(estimates), size(projects));
     task((0..estimates.len()).collect(), splits.collect(), rates.load(size), rates.work(size))
 }
 
-/// A task for each segment. One that would keep the other workers waiting is cut by projects, then by revisions for
-/// the `divisible` programs, and for the rest by programs, which costs a scan for each part. The longest come first, so that a wrong estimate does the least harm.
-pub fn balanced(projects: &[Selected], estimates: &[Estimate], divisible: &[bool], workers: usize) -> Vec<MapTask> {
+/// Tasks that get shorter towards the end, so that the workers end together even if the estimates are wrong.
+///
+/// A segment that is too long for one task is cut by projects, then by revisions for the `divisible` programs, and
+/// for the rest by programs, which costs a scan for each part.
+pub fn balanced(projects: &[Selected<'_>], estimates: &[Estimate], divisible: &[bool], workers: usize) -> Vec<MapTask> {
     let rates = Rates::of(estimates);
-    let fair_share = rates.map(size(projects)) / workers as f64;
+    let mut pace = Pace::new(rates.map(size(projects)), workers);
+    let segments = projects.chunk_by(|left, right| left.segment == right.segment);
+    let mut segments: Vec<_> = segments.map(|segment| (rates.map(size(segment)), segment)).collect();
+    segments.sort_by(|left, right| right.0.total_cmp(&left.0));
+
     let mut tasks = Vec::new();
-    for segment in projects.chunk_by(|left, right| left.segment == right.segment) {
-        let most = if workers == 1 { f64::INFINITY } else { (fair_share / 4.0).max(LEAST_SECONDS) };
+    for (_, mut rest) in segments {
         // The first task loads the segment for all.
-        let mut load = rates.load(size(segment));
-        for projects in stretches(segment, &rates, most) {
+        let mut load = rates.load(size(rest));
+        pace.left -= load;
+        while let Some(projects) = take_stretch(&mut rest, &rates, pace.most()) {
             let size = size(projects);
-            let parts = (rates.map(size) / fair_share - 0.05).ceil().min(rates.work(size) / LEAST_SECONDS) as usize;
-            let portions = if projects.len() == 1 { parts.clamp(1, Split::PORTIONS as usize) as u32 } else { 1 };
-            let (cut, whole): (Vec<_>, Vec<_>) = (0..estimates.len()).partition(|&it| divisible[it] && portions > 1);
-            let cut = (0..portions).map(|index| (cut.clone(), Portion { index, count: portions }));
+            let parts =
+                (rates.map(size) / pace.fair_share - 0.05).ceil().min(rates.work(size) / LEAST_SECONDS) as usize;
+            // Portions beside programs that need the whole project mean a second scan.
+            let may_cut = projects.len() == 1 && (parts > 1 || !divisible.contains(&false));
+            let portions = pace.take(rates.work(size), may_cut);
+            let (cut, whole): (Vec<_>, _) = (0..estimates.len()).partition(|&it| divisible[it] && portions.len() > 1);
             let whole = share_out(whole, estimates, parts).into_iter().map(|programs| (programs, Portion::WHOLE));
-            for (programs, portion) in cut.chain(whole).filter(|(programs, _)| !programs.is_empty()) {
+            let cut = portions.into_iter().map(|portion| (cut.clone(), portion));
+            for (programs, portion) in whole.chain(cut).filter(|(programs, _)| !programs.is_empty()) {
                 let work = Rates::of(programs.iter().map(|&program| &estimates[program])).work(size);
+                let work = work * f64::from(portion.end - portion.start) / f64::from(Portion::UNITS);
                 let split = Split { portion, ..split(projects.iter()) };
-                tasks.push(task(programs, vec![split], std::mem::take(&mut load), work / f64::from(portion.count)));
+                tasks.push(task(programs, vec![split], std::mem::take(&mut load), work));
             }
         }
     }
-    // Tasks that share a segment stay together, so that it is soon freed.
-    let mut longest = vec![0.0_f64; projects.last().map_or(0, |project| project.segment + 1)];
-    let segment = |task: &MapTask| task.splits[0].segment;
-    tasks.iter().for_each(|task| longest[segment(task)] = longest[segment(task)].max(task.slot.seconds));
-    tasks.sort_by(|left, right| {
-        let by_segment = longest[segment(right)].total_cmp(&longest[segment(left)]);
-        by_segment.then(segment(left).cmp(&segment(right))).then(right.slot.seconds.total_cmp(&left.slot.seconds))
-    });
     tasks
 }
 
-/// Neighbours whose work adds up to at most `most`, or one project that has more.
-fn stretches<'a>(mut projects: &'a [Selected], rates: &Rates, most: f64) -> impl Iterator<Item = &'a [Selected]> {
-    std::iter::from_fn(move || {
-        let mut work = 0.0;
-        let fitting = projects.iter().take_while(|project| {
-            work += rates.work(project.size);
-            work <= most
-        });
-        let count = fitting.count().max(1);
-        projects.split_off(..count)
-    })
+/// Guided self-scheduling: a task may take half of a worker's share of the work that is left.
+struct Pace {
+    left: f64,
+    workers: f64,
+    fair_share: f64,
+}
+
+impl Pace {
+    fn new(seconds: f64, workers: usize) -> Pace {
+        Pace { left: seconds, workers: workers as f64, fair_share: seconds / workers as f64 }
+    }
+
+    fn most(&self) -> f64 {
+        match self.workers > 1.0 {
+            true => (self.left / self.workers / 2.0).max(LAST_SHARE * self.fair_share).max(LEAST_SECONDS),
+            false => f64::INFINITY,
+        }
+    }
+
+    /// Uses up the work of some projects, and gives the portions in which to do it.
+    fn take(&mut self, work: f64, may_cut: bool) -> Vec<Portion> {
+        let (unit, mut start, mut portions) = (work / f64::from(Portion::UNITS), 0, Vec::new());
+        while start < Portion::UNITS {
+            let (fitting, rest) = ((self.most() / unit).max(1.0), Portion::UNITS - start);
+            let units = if may_cut && f64::from(rest) > 1.5 * fitting { fitting as u32 } else { rest };
+            portions.push(Portion { start, end: start + units });
+            self.left -= unit * f64::from(units);
+            start += units;
+        }
+        portions
+    }
+}
+
+/// The first projects whose work adds up to at most `most`, or one project that has more.
+fn take_stretch<'a, 'p>(projects: &mut &'a [Selected<'p>], rates: &Rates, most: f64) -> Option<&'a [Selected<'p>]> {
+    let mut work = 0.0;
+    let fitting = projects.iter().take_while(|it| {
+        work += rates.work(Size::of(it.project));
+        work <= most
+    });
+    let count = fitting.count().max(1);
+    projects.split_off(..count)
 }
 
 /// Deals the programs into `parts` sets of about equal work.
@@ -107,12 +145,8 @@ fn share_out(programs: Vec<usize>, estimates: &[Estimate], parts: usize) -> Vec<
     sets
 }
 
-fn size(projects: &[Selected]) -> Size {
-    projects.iter().map(|project| project.size).sum()
-}
-
-fn split<'a>(projects: impl Iterator<Item = &'a Selected> + Clone) -> Split {
-    let segment = projects.clone().next().map_or(0, |project| project.segment);
+fn split<'a>(projects: impl Iterator<Item = &'a Selected<'a>> + Clone) -> Split {
+    let segment = projects.clone().next().map_or(0, |project| project.segment as usize);
     Split { segment, projects: projects.map(|project| project.position).collect(), portion: Portion::WHOLE }
 }
 

@@ -5,6 +5,7 @@ pub(crate) mod partial;
 mod pool;
 pub(crate) mod printer;
 pub(crate) mod reduce;
+mod router;
 pub(crate) mod segments;
 
 use std::cmp::Ordering;
@@ -17,7 +18,7 @@ use crate::plan::Timings;
 use crate::shuffle::{Blob, Memory, Store};
 use crate::{
     Aggregator, Algorithm, Destination, Failure, Format, Job, Library, Observer, Options, Plan, Program, ProgramReport,
-    Report, Slot, Split, TaskKind, TaskReport, lock, output,
+    Report, Slot, TaskKind, TaskReport, lock, output,
 };
 use partial::{Faults, Partial};
 use pool::{Pool, Ticket};
@@ -199,9 +200,7 @@ impl<'a> Run<'a> {
         let (planned, state, start) = (&self.plan.jobs[job], &self.jobs[job], self.pool.now());
         let task = &planned.maps[map];
         // A program that has failed still runs on earlier projects, since the first failure is the one to report.
-        let first =
-            |split: &Split| &state.segments.dataset.segments()[split.segment].projects[split.projects[0] as usize];
-        let rank = task.splits.first().map_or(0, |split| split.rank(first(split)));
+        let rank = task.splits.first().and_then(|split| split.ranks(state.segments.dataset).next()).unwrap_or(0);
         let is_wanted = |program: &usize| !lock(&state.programs[*program]).partial.has_failed_by(rank);
         let wanted: Vec<usize> = task.programs.iter().copied().filter(is_wanted).collect();
         let members: Vec<_> = wanted.iter().map(|&program| &state.members[program]).collect();

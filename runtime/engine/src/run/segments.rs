@@ -4,14 +4,16 @@ use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
-use boa_fuse_dataset::{Dataset, Needs, Segment};
+use boa_fuse_dataset::{Dataset, Needs, ProjectBrief, Segment, Threads};
+use boa_fuse_job::abi::{Mapper, Quiet};
 use boa_fuse_job::forest::Columns;
 
 use crate::{MapTask, Options, lock};
 
 pub struct Segments<'a> {
-    pub dataset: &'a Dataset,
+    pub dataset: &'a Dataset<ProjectBrief>,
     needs: Needs,
+    workers: usize,
     slots: Vec<Mutex<Slot>>,
     /// For segments that are kept for later splits. One that does not fit is loaded again.
     room: AtomicIsize,
@@ -20,33 +22,42 @@ pub struct Segments<'a> {
 #[derive(Default)]
 struct Slot {
     splits_left: usize,
-    kept: Option<Arc<Segment>>,
+    kept: Option<Arc<Loaded>>,
+}
+
+/// A segment, with what each set of programs has learnt of it.
+pub struct Loaded {
+    pub segment: Segment,
+    quiet: Mutex<Vec<(Vec<u32>, Quiet)>>,
 }
 
 impl<'a> Segments<'a> {
-    pub fn new(dataset: &'a Dataset, needs: Needs, tasks: &[MapTask], options: &Options) -> Self {
+    pub fn new(dataset: &'a Dataset<ProjectBrief>, needs: Needs, tasks: &[MapTask], options: &Options) -> Self {
         let slots: Vec<Mutex<Slot>> = dataset.segments().iter().map(|_| Mutex::default()).collect();
         tasks.iter().flat_map(|task| &task.splits).for_each(|split| lock(&slots[split.segment]).splits_left += 1);
-        Segments { dataset, needs, slots, room: AtomicIsize::new(options.quarter_of_memory() as isize) }
+        let room = AtomicIsize::new(options.quarter_of_memory() as isize);
+        Segments { dataset, needs, workers: options.workers().min(tasks.len()), slots, room }
     }
 
     /// Call this or [`pass`](Self::pass) once for each split. A load uses the memory of `spare`. With `keep`, all
     /// splits get the same copy whatever the room.
-    pub fn take(&self, position: usize, spare: &mut Option<Segment>, keep: bool) -> Result<Arc<Segment>> {
+    pub fn take(&self, position: usize, spare: &mut Option<Segment>, keep: bool) -> Result<Arc<Loaded>> {
         let mut slot = lock(&self.slots[position]);
-        if let Some(segment) = slot.kept.clone() {
-            self.count(&mut slot);
-            return Ok(segment);
-        }
+        let kept = slot.kept.clone();
         self.count(&mut slot);
-        let mut segment = spare.take().unwrap_or_default();
-        self.dataset.load_into(&self.dataset.segments()[position], self.needs, &mut segment)?;
-        let segment = Arc::new(segment);
-        let take_room = |room: isize| (keep || room > 0).then(|| room - bytes(&segment));
-        if slot.splits_left > 0 && self.room.try_update(Relaxed, Relaxed, take_room).is_ok() {
-            slot.kept = Some(segment.clone());
+        if let Some(loaded) = kept {
+            return Ok(loaded);
         }
-        Ok(segment)
+        // The worker that takes the segment's next split will wait for this load.
+        let threads = if slot.splits_left > 0 && self.workers > 1 { Threads::Two } else { Threads::One };
+        let mut segment = spare.take().unwrap_or_default();
+        self.dataset.load_into(&self.dataset.segments()[position], self.needs, threads, &mut segment)?;
+        let loaded = Arc::new(Loaded { segment, quiet: Mutex::default() });
+        let take_room = |room: isize| (keep || room > 0).then(|| room - loaded.bytes());
+        if slot.splits_left > 0 && self.room.try_update(Relaxed, Relaxed, take_room).is_ok() {
+            slot.kept = Some(loaded.clone());
+        }
+        Ok(loaded)
     }
 
     pub fn pass(&self, position: usize) {
@@ -55,13 +66,25 @@ impl<'a> Segments<'a> {
 
     fn count(&self, slot: &mut Slot) {
         slot.splits_left -= 1;
-        if let Some(segment) = slot.kept.take_if(|_| slot.splits_left == 0) {
-            self.room.fetch_add(bytes(&segment), Relaxed);
+        if let Some(loaded) = slot.kept.take_if(|_| slot.splits_left == 0) {
+            self.room.fetch_add(loaded.bytes(), Relaxed);
         }
     }
 }
 
-fn bytes(segment: &Segment) -> isize {
-    let bytes = |columns: &Columns| 6 * columns.tags.len() + 5 * columns.targets.len() + columns.text.len();
-    (bytes(&segment.history) + bytes(&segment.trees)) as isize
+impl Loaded {
+    /// What all mappers of these programs share.
+    pub fn quiet(&self, programs: &[u32], mapper: &Mapper<'_>) -> Quiet {
+        let mut all = lock(&self.quiet);
+        match all.iter().find(|(known, _)| known == programs) {
+            Some((_, quiet)) => quiet.clone(),
+            None => all.push_mut((programs.to_vec(), mapper.new_quiet(self.segment.trees.tags.len()))).1.clone(),
+        }
+    }
+
+    /// With one word of [`Quiet`] for each node.
+    fn bytes(&self) -> isize {
+        let bytes = |columns: &Columns| 14 * columns.tags.len() + 5 * columns.targets.len() + columns.text.len();
+        (bytes(&self.segment.history) + bytes(&self.segment.trees)) as isize
+    }
 }

@@ -2,7 +2,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use boa_fuse_dataset::{Dataset, Manifest, Writer};
+use boa_fuse_dataset::{Dataset, Manifest, ProjectBrief, Writer};
 use boa_fuse_engine::*;
 use boa_fuse_job::abi::Entry;
 use boa_fuse_job::forest::Builder;
@@ -13,7 +13,7 @@ use tempfile::TempDir;
 /// Projects with the numbers from 0 as their names, and programs to run on them.
 pub struct Study {
     pub folder: TempDir,
-    pub dataset: Arc<Dataset>,
+    pub dataset: Arc<Dataset<ProjectBrief>>,
     pub programs: Vec<Program>,
     code: Vec<&'static ProgramCode>,
     pub options: Options,
@@ -41,18 +41,18 @@ impl Study {
         writer.commit(&manifest).unwrap();
         let destination = Destination::Folder(folder.path().join("out"));
         let options = Options { workers: 2, destination, scratch: folder.path().join("scratch"), ..Options::default() };
-        let dataset = Arc::new(Dataset::open(writer.path()).unwrap());
+        let dataset = Arc::new(Dataset::open_as(writer.path()).unwrap());
         Study { folder, dataset, programs: Vec::new(), code: Vec::new(), options, sequential: false }
     }
 
     /// Changes what the planner believes of the projects.
     pub fn claim_tree_nodes(&mut self, nodes: impl Fn(u32) -> u64) {
-        let mut manifest = self.dataset.manifest().clone();
+        let mut manifest = self.dataset.in_full().unwrap().manifest().clone();
         for project in manifest.segments.iter_mut().flat_map(|segment| &mut segment.projects) {
             project.statistics.all_trees.logical = nodes(project.rank);
         }
         Writer::open(self.dataset.path()).unwrap().commit(&manifest).unwrap();
-        self.dataset = Arc::new(Dataset::open(self.dataset.path()).unwrap());
+        self.dataset = Arc::new(Dataset::open_as(self.dataset.path()).unwrap());
     }
 
     pub fn add(&mut self, name: &str, outputs: &[&str], stage: Stage) -> &mut Program {

@@ -1,10 +1,12 @@
 //! The one symbol that a job exports, and the host's safe handle to it.
 
 use std::ffi::c_void;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use super::{Portion, RawForest, RawSink, Settings, Sink, Slice};
 use crate::forest::Forest;
-use crate::run::{ProgramCode, Task};
+use crate::run::{ProgramCode, Task, budget};
 use crate::services::{self, Services};
 
 /// The name of the job's `static` [`Entry`].
@@ -14,9 +16,25 @@ pub const ENTRY_SYMBOL: &str = "BOA_FUSE_JOB";
 pub struct Entry {
     /// A `Job`, which only the job's own functions look into.
     job: *const c_void,
-    start: unsafe extern "C" fn(*const c_void, Slice<'_, u32>, &Settings, &'static Services) -> *mut c_void,
-    map: unsafe extern "C" fn(*mut c_void, &RawForest<'_>, Option<&RawForest<'_>>, Slice<'_, u32>, Portion, RawSink),
+    start: unsafe extern "C" fn(*const c_void, Slice<'_, u32>, &Settings, &'static Services) -> Started,
+    map: unsafe extern "C" fn(*mut c_void, &Split<'_>, RawSink),
     end: unsafe extern "C" fn(*mut c_void),
+}
+
+#[repr(C)]
+struct Started {
+    task: *mut c_void,
+    /// The words of [`Quiet`] that it needs for each node.
+    banks: usize,
+}
+
+#[repr(C)]
+struct Split<'a> {
+    history: RawForest<'a>,
+    trees: Option<&'a RawForest<'a>>,
+    projects: Slice<'a, u32>,
+    portion: Portion,
+    quiet: Slice<'a, AtomicU64>,
 }
 
 type Job = &'static [&'static ProgramCode];
@@ -32,8 +50,8 @@ impl Entry {
     /// Starts a map task of some of the job's programs. Use it on a thread with [`Settings::stack_bytes`] of stack.
     pub fn start(&self, programs: &[u32], settings: &Settings, services: &'static Services) -> Mapper<'_> {
         // SAFETY: The pointer and the function come from one call of `new`.
-        let task = unsafe { (self.start)(self.job, Slice::new(programs), settings, services) };
-        Mapper { entry: self, task, portion: Portion::WHOLE }
+        let Started { task, banks } = unsafe { (self.start)(self.job, Slice::new(programs), settings, services) };
+        Mapper { entry: self, task, banks, portion: Portion::WHOLE, quiet: None }
     }
 }
 
@@ -41,28 +59,38 @@ impl Entry {
 pub struct Mapper<'a> {
     entry: &'a Entry,
     task: *mut c_void,
+    banks: usize,
     /// The revisions that walks of a project visit.
     pub portion: Portion,
+    /// For the next call of `map`, which without it skips no subtree.
+    pub quiet: Option<Quiet>,
 }
 
+/// The subtrees of one segment in which visitors are known to do nothing. Mappers of the same programs may share it.
+#[derive(Clone)]
+pub struct Quiet(Arc<[AtomicU64]>);
+
 impl Mapper<'_> {
+    /// One that knows nothing yet, for a forest of trees with that many nodes.
+    pub fn new_quiet(&self, nodes: usize) -> Quiet {
+        Quiet(std::iter::repeat_with(AtomicU64::default).take(self.banks * nodes).collect())
+    }
+
     /// Runs the programs on `Project` nodes of one segment, in order.
     ///
     /// # Safety
     /// If a program [retains](ProgramCode::retains) nodes, the forests' columns must outlive this mapper.
     pub unsafe fn map(&mut self, history: &Forest<'_>, projects: &[u32], sink: &mut impl Sink) {
-        let (trees, history) = (history.trees.map(RawForest::new), RawForest::new(history));
+        let (trees, quiet) = (history.trees.map(RawForest::new), self.quiet.take());
+        let split = Split {
+            history: RawForest::new(history),
+            trees: trees.as_ref(),
+            projects: Slice::new(projects),
+            portion: self.portion,
+            quiet: Slice::new(quiet.as_ref().map_or(&[], |quiet| &quiet.0)),
+        };
         // SAFETY: The task came from this entry's `start`, and the sink is lent for the whole call.
-        unsafe {
-            (self.entry.map)(
-                self.task,
-                &history,
-                trees.as_ref(),
-                Slice::new(projects),
-                self.portion,
-                RawSink::new(sink),
-            )
-        }
+        unsafe { (self.entry.map)(self.task, &split, RawSink::new(sink)) }
     }
 }
 
@@ -97,32 +125,27 @@ unsafe extern "C" fn start(
     programs: Slice<'_, u32>,
     settings: &Settings,
     host: &'static Services,
-) -> *mut c_void {
+) -> Started {
     services::install(host);
     // SAFETY: `Entry::new` made the pointer from a `&'static Job`.
     let task = Task::new(unsafe { *job.cast::<Job>() }, programs.get(), *settings);
-    Box::into_raw(Box::new(Running { task, views: Vec::new() })).cast()
+    Started { banks: task.banks(), task: Box::into_raw(Box::new(Running { task, views: Vec::new() })).cast() }
 }
 
-unsafe extern "C" fn map(
-    running: *mut c_void,
-    history: &RawForest<'_>,
-    trees: Option<&RawForest<'_>>,
-    projects: Slice<'_, u32>,
-    portion: Portion,
-    sink: RawSink,
-) {
+unsafe extern "C" fn map(running: *mut c_void, split: &Split<'_>, sink: RawSink) {
     // SAFETY: `start` made the pointer, and a `Mapper` is borrowed mutably for this call. `Task::map` drops or
     // detaches every value before it returns, but for retained ones, which the caller of `Mapper::map` answers for.
     unsafe {
         let running = &mut *running.cast::<Running>();
-        let trees = trees.map(|trees| running.pin(trees.get()));
-        let history = running.pin(Forest { trees, ..history.get() });
-        running.task.map(history, projects.get(), portion, sink);
+        let trees = split.trees.map(|trees| running.pin(trees.get()));
+        let history = running.pin(Forest { trees, ..split.history.get() });
+        let quiet = &*std::ptr::from_ref(split.quiet.get());
+        running.task.map((history, quiet), split.projects.get(), split.portion, sink);
     }
 }
 
 unsafe extern "C" fn end(running: *mut c_void) {
     // SAFETY: `start` made the pointer from a box.
     drop(unsafe { Box::from_raw(running.cast::<Running>()) });
+    budget::release();
 }

@@ -8,7 +8,7 @@ mod sink;
 
 use std::marker::PhantomData;
 
-pub use entry::{ENTRY_SYMBOL, Entry, Mapper};
+pub use entry::{ENTRY_SYMBOL, Entry, Mapper, Quiet};
 pub use sink::{Datum, Failure, RawSink, Sink};
 
 use crate::forest::Forest;
@@ -22,6 +22,8 @@ pub struct Settings {
     pub now: i64,
     /// Loop passes, calls and clauses, for one program on one project.
     pub max_steps: u64,
+    /// The CPU time of long clauses and top-level statements, for one program on one project.
+    pub max_seconds: u64,
     /// Nested calls and visits.
     pub max_depth: u64,
     /// The memory that one program's variables may hold.
@@ -36,6 +38,7 @@ impl Default for Settings {
             seed: 0,
             now: 0,
             max_steps: 20_000_000_000,
+            max_seconds: 600,
             max_depth: 100_000,
             max_bytes: 2 << 30,
             share_scans: true,
@@ -51,16 +54,17 @@ impl Settings {
     }
 }
 
-/// One of `count` runs of neighbouring revisions, of about equal work, into which a project is cut.
+/// A run of a project's revisions, in [`UNITS`](Self::UNITS) that each change about as many files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
 pub struct Portion {
-    pub index: u32,
-    pub count: u32,
+    pub start: u32,
+    pub end: u32,
 }
 
 impl Portion {
-    pub const WHOLE: Portion = Portion { index: 0, count: 1 };
+    pub const UNITS: u32 = 128;
+    pub const WHOLE: Portion = Portion { start: 0, end: Portion::UNITS };
 }
 
 /// A `&[T]` with a fixed layout.

@@ -14,6 +14,12 @@ pub trait Sink {
 
     fn debug(&mut self, program: u32, text: &str);
 
+    /// The program has taken some thousand steps more. `is_unbroken` says that no other has run since the last call.
+    /// Gives whether it may go on.
+    fn progress(&mut self, _program: u32, _is_unbroken: bool) -> bool {
+        true
+    }
+
     /// The program failed on the current project. Gives whether it should go on to the next one.
     fn fail(&mut self, program: u32, failure: &Failure<'_>) -> bool;
 
@@ -86,6 +92,7 @@ pub struct RawSink {
     sink: *mut c_void,
     emit: unsafe extern "C" fn(*mut c_void, u32, u32, Slice<'_, Datum<'_>>),
     debug: unsafe extern "C" fn(*mut c_void, u32, Text<'_>),
+    progress: unsafe extern "C" fn(*mut c_void, u32, bool) -> bool,
     fail: unsafe extern "C" fn(*mut c_void, u32, &Failure<'_>) -> bool,
     end_project: unsafe extern "C" fn(*mut c_void),
 }
@@ -114,6 +121,10 @@ impl RawSink {
             // SAFETY: As in `emit`.
             unsafe { &mut *sink.cast::<S>() }.debug(program, text.get());
         }
+        unsafe extern "C" fn progress<S: Sink>(sink: *mut c_void, program: u32, is_unbroken: bool) -> bool {
+            // SAFETY: As in `emit`.
+            unsafe { &mut *sink.cast::<S>() }.progress(program, is_unbroken)
+        }
         unsafe extern "C" fn fail<S: Sink>(sink: *mut c_void, program: u32, failure: &Failure<'_>) -> bool {
             // SAFETY: As in `emit`.
             unsafe { &mut *sink.cast::<S>() }.fail(program, failure)
@@ -126,6 +137,7 @@ impl RawSink {
             sink: sink.cast(),
             emit: emit::<S>,
             debug: debug::<S>,
+            progress: progress::<S>,
             fail: fail::<S>,
             end_project: end_project::<S>,
         }
@@ -140,6 +152,11 @@ impl RawSink {
     pub(crate) fn debug(self, program: u32, text: &str) {
         // SAFETY: As in `emit`.
         unsafe { (self.debug)(self.sink, program, Text::new(text)) }
+    }
+
+    pub(crate) fn progress(self, program: u32, is_unbroken: bool) -> bool {
+        // SAFETY: As in `emit`.
+        unsafe { (self.progress)(self.sink, program, is_unbroken) }
     }
 
     pub(crate) fn fail(self, program: u32, fault: &Fault) -> bool {

@@ -1,12 +1,13 @@
 //! The memory that the running program holds. Programs take turns on a thread, and each brings its own count.
 
-use std::alloc::{GlobalAlloc, Layout, System};
+use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 
+use super::recycle::Bins;
 use crate::{Result, fail};
 
 thread_local! {
-    pub(super) static METER: Meter = const { Meter { room: Cell::new(i64::MAX / 2), fuel: Cell::new(std::ptr::null()) } };
+    pub(super) static METER: Meter = const { Meter { room: Cell::new(i64::MAX / 2), fuel: Cell::new(std::ptr::null()), bins: Bins::new() } };
 }
 
 /// Finding a thread's own variable is a call in a library, so a scan looks this up once.
@@ -15,6 +16,7 @@ pub(super) struct Meter {
     pub room: Cell<i64>,
     /// The running program's fuel, or null.
     fuel: Cell<*const Cell<i64>>,
+    bins: Bins,
 }
 
 impl Meter {
@@ -24,6 +26,17 @@ impl Meter {
         let result = work();
         self.fuel.set(outer);
         result
+    }
+
+    #[inline]
+    fn charge(&self, bytes: i64) -> &Bins {
+        self.room.set(self.room.get().wrapping_sub(bytes));
+        if bytes >= 4 * BYTES_PER_STEP {
+            // SAFETY: `fuelled` borrows the cell for as long as it is here, and a job never unwinds.
+            let fuel = unsafe { self.fuel.get().as_ref() };
+            fuel.inspect(|fuel| fuel.set(fuel.get().wrapping_sub(bytes / BYTES_PER_STEP)));
+        }
+        &self.bins
     }
 }
 
@@ -39,46 +52,33 @@ pub fn reserve(bytes: usize) -> Result<()> {
     fail!("the program holds more memory than its limit; raise it with --max-program-memory")
 }
 
-/// The allocator of a job library.
+/// The allocator of a job library. Its functions stay in this crate, which is optimised more than a job is.
 pub struct Metered;
 
-#[inline]
-fn charge(bytes: i64) {
-    METER.with(|meter| {
-        meter.room.set(meter.room.get().wrapping_sub(bytes));
-        if bytes >= 4 * BYTES_PER_STEP {
-            // SAFETY: `fuelled` borrows the cell for as long as it is here, and a job never unwinds.
-            let fuel = unsafe { meter.fuel.get().as_ref() };
-            fuel.inspect(|fuel| fuel.set(fuel.get().wrapping_sub(bytes / BYTES_PER_STEP)));
-        }
-    });
+// SAFETY: Every call goes on to the thread's bins unchanged, which take blocks from any thread.
+unsafe impl GlobalAlloc for Metered {
+    #[inline(never)]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: The caller's promises are passed on.
+        METER.with(|meter| unsafe { meter.charge(layout.size() as i64).alloc(layout) })
+    }
+
+    #[inline(never)]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: The caller's promises are passed on.
+        METER.with(|meter| unsafe { meter.charge(-(layout.size() as i64)).dealloc(block, layout) })
+    }
+
+    #[inline(never)]
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: The caller's promises are passed on.
+        METER.with(|meter| unsafe { meter.charge(size as i64 - layout.size() as i64).realloc(block, layout, size) })
+    }
 }
 
-// SAFETY: Every call goes on to `System` unchanged, and the counter needs no allocation.
-unsafe impl GlobalAlloc for Metered {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        charge(layout.size() as i64);
-        // SAFETY: The caller's promises are passed on.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        charge(layout.size() as i64);
-        // SAFETY: The caller's promises are passed on.
-        unsafe { System.alloc_zeroed(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        charge(-(layout.size() as i64));
-        // SAFETY: The caller's promises are passed on.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-
-    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        charge(size as i64 - layout.size() as i64);
-        // SAFETY: The caller's promises are passed on.
-        unsafe { System.realloc(pointer, layout, size) }
-    }
+/// Frees the blocks that this thread keeps for reuse.
+pub(crate) fn release() {
+    METER.with(|meter| meter.bins.empty());
 }
 
 /// Runs work whose allocations belong to all programs, so that none pays for being the first to ask.

@@ -1,8 +1,5 @@
 //! Which visitors want which nodes. Each site of a job is a lane: one bit of a word in a [`Bank`].
 
-use std::cell::{Cell, RefCell};
-use std::rc::Rc;
-
 use super::visitor::{ClauseCode, Phase, Site};
 use crate::forest::tag;
 use crate::schema::NodeType;
@@ -23,8 +20,6 @@ pub struct Bank {
     pub below: [Lanes; TYPES],
     /// By type, the lanes that ask for the `current` node.
     pub tracked: [Lanes; TYPES],
-    /// By node of the segment's trees, the lanes known to do nothing in that subtree.
-    quiet: RefCell<Option<Rc<Vec<Cell<Lanes>>>>>,
 }
 
 impl Bank {
@@ -35,7 +30,6 @@ impl Bank {
             clauses: vec![[[None; 2]; TYPES]; sites.len()],
             below: [0; TYPES],
             tracked: [0; TYPES],
-            quiet: RefCell::default(),
         };
         let mut interested: [Lanes; TYPES] = [0; TYPES];
         for (lane, (site, tracked)) in sites.iter().enumerate() {
@@ -54,18 +48,6 @@ impl Bank {
             bank.below[*ty as usize] = ty.descendants().iter().fold(0, |lanes, ty| lanes | interested[*ty as usize]);
         }
         bank
-    }
-
-    /// The memory of quiet subtrees, for a forest of that many nodes.
-    pub fn quiet(&self, nodes: usize) -> Rc<Vec<Cell<Lanes>>> {
-        // Mapping a zeroed vector in place leaves its pages untouched until they are used.
-        let fresh = || Rc::new(vec![0; nodes].into_iter().map(Cell::new).collect());
-        self.quiet.borrow_mut().get_or_insert_with(|| super::budget::unmetered(fresh)).clone()
-    }
-
-    /// Forgets what was learnt of a segment.
-    pub fn forget(&self) {
-        self.quiet.take();
     }
 }
 

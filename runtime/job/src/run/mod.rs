@@ -7,6 +7,7 @@ pub mod budget;
 mod dispatch;
 mod portion;
 mod program;
+mod recycle;
 mod scan;
 mod task;
 mod visitor;

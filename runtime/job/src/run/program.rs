@@ -33,7 +33,7 @@ pub struct ProgramCode {
 pub type Stage = fn(&Program) -> Result<()>;
 
 /// Steps between two looks at the budgets.
-const SLICE: i64 = 256;
+const SLICE: u64 = 4096;
 
 pub struct Program {
     pub(super) code: &'static ProgramCode,
@@ -52,6 +52,9 @@ pub struct Program {
     pub(super) path: RefCell<Vec<Node>>,
 
     running: Cell<bool>,
+    /// Whether it has been running ever since the last look at the budgets.
+    is_unbroken: Cell<bool>,
+    /// What is left of the current slice, and the steps on this project with all of that slice.
     fuel: Cell<i64>,
     steps: Cell<u64>,
     depth: Cell<u64>,
@@ -256,6 +259,7 @@ impl Program {
             fault: Cell::default(),
             path: RefCell::default(),
             running: Cell::default(),
+            is_unbroken: Cell::default(),
             fuel: Cell::default(),
             steps: Cell::default(),
             depth: Cell::default(),
@@ -289,6 +293,7 @@ impl Program {
         if !was_running {
             self.room.set(meter.room.replace(outer));
             self.running.set(false);
+            self.is_unbroken.set(false);
         }
         result
     }
@@ -301,17 +306,26 @@ impl Program {
     #[cold]
     #[inline(never)]
     fn refuel(&self) -> Result<()> {
-        self.steps.set(self.steps.get().saturating_add(SLICE.abs_diff(self.fuel.replace(SLICE))));
-        let limit = self.settings().max_steps;
-        if self.steps.get() > limit {
-            fail!("the program took more than {limit} steps on one project; raise the limit with --max-steps");
+        let Settings { max_steps, max_seconds, .. } = *self.settings();
+        let steps = self.steps.get().saturating_add(self.fuel.get().unsigned_abs());
+        if steps > max_steps {
+            fail!("the program took more than {max_steps} steps on one project; raise the limit with --max-steps");
         }
+        if !self.shared.sink.get().progress(self.id, self.is_unbroken.replace(true)) {
+            fail!("the program took more than {max_seconds} s on one project; raise the limit with --max-seconds");
+        }
+        self.begin_slice(steps);
         reserve(0)
     }
 
+    fn begin_slice(&self, steps: u64) {
+        let slice = SLICE.min(self.settings().max_steps - steps);
+        self.fuel.set(slice as i64);
+        self.steps.set(steps + slice);
+    }
+
     pub(super) fn begin_project(&self, project: Node) {
-        self.fuel.set(SLICE);
-        self.steps.set(0);
+        self.begin_slice(0);
         self.depth.set(0);
         self.random.set(hash::mix(self.settings().seed, hash::bytes(project.text(Project::id).as_bytes())));
     }

@@ -2,9 +2,9 @@
 //!
 //! Equal subtrees are one node, and most clauses look at most nodes without doing anything. So the walk notes for
 //! each subtree which visitors got through it without [touching](Program::touch) anything outside their clauses.
-//! What they did depended on the subtree alone and left no trace, so they skip it from then on.
+//! What they did depended on the subtree alone and left no trace, so they skip it from then on, on all workers.
 
-use std::cell::Cell;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::budget::{METER, Meter};
 use super::dispatch::{Bank, LANES, Lanes, each};
@@ -34,12 +34,12 @@ pub fn run(riders: &[Rider<'_>], roots: impl Iterator<Item = Node>) {
         (&seats, 0)
     };
     let shared = first.program.shared();
-    let bank = &shared.banks[first.program.lane(first.visitor) / LANES];
-    let trees = shared.trees.get().filter(|_| shared.settings.skip_quiet_subtrees);
-    let quiet = trees.map(|trees| bank.quiet(trees.tags.len()));
+    let bank = first.program.lane(first.visitor) / LANES;
+    let (trees, quiet) = (shared.trees.get(), shared.quiet.get());
+    let nodes = trees.map_or(0, |trees| trees.tags.len());
+    let (bank, quiet) = (&shared.banks[bank], quiet.get(bank * nodes..(bank + 1) * nodes).unwrap_or_default());
     let lanes = riders.iter().fold(0, |lanes, rider| lanes | 1 << lane(rider));
     METER.with(|meter| {
-        let quiet = quiet.as_ref().map_or(&[][..], |quiet| quiet);
         let mut scan = Scan {
             bank,
             seats,
@@ -69,7 +69,7 @@ struct Scan<'a> {
     first_lane: usize,
     /// The forest that `quiet` is about.
     trees: Option<&'static Forest<'static>>,
-    quiet: &'a [Cell<Lanes>],
+    quiet: &'a [AtomicU64],
     meter: &'a Meter,
     revisions: Option<(usize, usize)>,
     failed: Lanes,
@@ -84,20 +84,21 @@ impl<'a> Scan<'a> {
     }
 
     #[inline(always)]
-    fn descend(&mut self, node: Node, lanes: Lanes, quiet: &'a [Cell<Lanes>]) -> Lanes {
+    fn descend(&mut self, node: Node, lanes: Lanes, quiet: &'a [AtomicU64]) -> Lanes {
         let memory = quiet.get(node.index as usize);
-        let awake = lanes & !memory.map_or(0, Cell::get);
+        let awake = lanes & !memory.map_or(0, |memory| memory.load(Relaxed));
         if awake == 0 {
             return 0;
         }
         let touched = self.visit(node, awake, quiet);
-        if let Some(memory) = memory {
-            memory.set(memory.get() | awake & !touched);
+        if let Some(memory) = memory.filter(|_| awake & !touched != 0) {
+            // If two workers write at once, what one of them learnt is only learnt again.
+            memory.store(memory.load(Relaxed) | awake & !touched, Relaxed);
         }
         touched
     }
 
-    fn visit(&mut self, node: Node, mut lanes: Lanes, quiet: &'a [Cell<Lanes>]) -> Lanes {
+    fn visit(&mut self, node: Node, mut lanes: Lanes, quiet: &'a [AtomicU64]) -> Lanes {
         self.nodes += 1;
         let tag = usize::from(node.tag());
         let (ty, [before, after]) = (tag >> 8, self.bank.wanted[tag]);

@@ -3,6 +3,7 @@
 use std::any::{Any, TypeId};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::sync::atomic::AtomicU64;
 
 use super::budget::METER;
 use super::dispatch::{Bank, LANES};
@@ -29,6 +30,8 @@ pub(super) struct Shared {
     pub sink: Cell<RawSink>,
     pub project: Cell<Node>,
     pub trees: Cell<Option<&'static Forest<'static>>>,
+    /// By bank and by node of `trees`, the lanes known to do nothing in that subtree. It may be empty.
+    pub quiet: Cell<&'static [AtomicU64]>,
     /// The positions of the revisions that walks visit, unless they visit all.
     pub revisions: Cell<Option<(usize, usize)>>,
     pub caches: RefCell<Vec<(TypeId, Rc<dyn Any>)>>,
@@ -66,6 +69,7 @@ impl Task {
             sink: Cell::new(RawSink::NOWHERE),
             project: Cell::new(Node::undefined()),
             trees: Cell::default(),
+            quiet: Cell::default(),
             revisions: Cell::default(),
             caches: RefCell::default(),
             stack: Cell::default(),
@@ -79,11 +83,22 @@ impl Task {
         Task { programs: programs.collect(), shared }
     }
 
+    pub fn banks(&self) -> usize {
+        self.shared.banks.len()
+    }
+
     /// Maps some projects of one segment.
-    pub fn map(&mut self, history: &'static Forest<'static>, projects: &[u32], portion: Portion, sink: RawSink) {
+    pub fn map(
+        &mut self,
+        (history, quiet): (&'static Forest<'static>, &'static [AtomicU64]),
+        projects: &[u32],
+        portion: Portion,
+        sink: RawSink,
+    ) {
         let shared = &*self.shared;
         shared.sink.set(sink);
         shared.trees.set(history.trees);
+        shared.quiet.set(quiet);
         shared.stack.set(stack_address());
         for project in projects.iter().map(|index| history.node(*index)) {
             shared.project.set(project);
@@ -99,7 +114,7 @@ impl Task {
             sink.end_project();
         }
         self.programs.iter().for_each(Program::end_segment);
-        shared.banks.iter().for_each(Bank::forget);
+        shared.quiet.take();
         shared.trees.set(None);
         shared.sink.set(RawSink::NOWHERE);
     }
