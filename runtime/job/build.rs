@@ -63,7 +63,10 @@ fn describe(module: &str, function: &ItemFn) -> Vec<impl ToTokens + use<>> {
     let rows = signatures.iter().filter_map(|line| line["Boa: `".len()..].split_once('`'));
     rows.map(|(signature, traits)| {
         let traits = traits.split([' ', ',', '(', ')']).filter(|word| !word.is_empty());
-        let traits = traits.map(|word| quote::format_ident!("{word}"));
+        let traits = traits.map(|word| match word.strip_prefix("Field=") {
+            Some(field) => quote!(Field(#field)),
+            None => quote::format_ident!("{word}").into_token_stream(),
+        });
         quote!(Builtin {
             signature: #signature,
             traits: &[#(Trait::#traits),*],

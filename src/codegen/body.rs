@@ -1,6 +1,6 @@
 //! The items of a program's module: a Rust function for each stage, function and clause.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::Lifetime;
 
@@ -109,12 +109,26 @@ impl<'a> Generator<'a> {
         if !self.thunks.contains(&id) {
             self.thunks.push(id);
         }
-        let (thunk, captures) =
-            (format_ident!("thunk_{}", id.0), self.captures(&self.program.functions[id.0].captures));
+        let function = &self.program.functions[id.0];
+        let (thunk, captures) = (format_ident!("thunk_{}", id.0), self.captures(&function.captures));
         match ty {
-            Type::Traversal(_) => quote!(builtins::graph::traversal(Function::new(#thunk, #captures))),
+            Type::Traversal(_) => {
+                let values = self.value_type(&function.result);
+                quote!(builtins::graph::traversal(Function::over_values(#values, #thunk, #captures)))
+            }
+            Type::Fixp(_) => {
+                let values = self.value_type(&self.program[function.parameters[0]].ty);
+                quote!(Value::Function(Function::over_values(#values, #thunk, #captures)))
+            }
             _ => quote!(Value::Function(Function::new(#thunk, #captures))),
         }
+    }
+
+    fn value_type(&mut self, ty: &'a Type) -> Literal {
+        number(self.value_types.iter().position(|known| *known == ty).unwrap_or_else(|| {
+            self.value_types.push(ty);
+            self.value_types.len() - 1
+        }))
     }
 
     fn thunk(&self, id: FunctionId) -> TokenStream {

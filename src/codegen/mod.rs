@@ -20,7 +20,7 @@ use quote::{format_ident, quote};
 use serde_json::json;
 
 use crate::fuse::Prepared;
-use crate::ir::{Op, Program, Storage, VariableId};
+use crate::ir::{Op, Program, Storage, Type, VariableId};
 use crate::source::{Source, Span};
 
 static TEMPLATES: LazyLock<Handlebars<'static>> = LazyLock::new(|| {
@@ -49,7 +49,14 @@ pub fn job(programs: usize) -> Result<String> {
 /// One program's module. It does not depend on the job around it, so an edit rebuilds one module.
 pub fn program(prepared: &Prepared, source: &Source) -> Result<String> {
     let program = &prepared.program;
-    let mut generator = Generator { program, source, body: body::Context::default(), thunks: Vec::new(), labels: 0 };
+    let mut generator = Generator {
+        program,
+        source,
+        body: body::Context::default(),
+        thunks: Vec::new(),
+        value_types: Vec::new(),
+        labels: 0,
+    };
     let (stages, items) = generator.items();
     let items =
         syn::parse2(items).context("boa-fuse generated Rust that does not parse, which is a bug in boa-fuse")?;
@@ -85,6 +92,8 @@ struct Generator<'a> {
     body: body::Context<'a>,
     /// The functions that are used as values, and so need an entry point that takes values.
     thunks: Vec<crate::ir::FunctionId>,
+    /// The types of the values of traversals and of `fixp`s, which the job knows by their positions here.
+    value_types: Vec<&'a Type>,
     labels: usize,
 }
 

@@ -61,7 +61,7 @@ impl Reads {
                 self.old_files |= has(Trait::OldFiles);
                 self.parses |= has(Trait::Parses) || has(Trait::FiltersKinds) && expr.operands.len() > fixed;
                 self.trees |= has(Trait::Trees);
-                if ["string(", "format(", "hash(", "dot("].iter().any(|name| builtin.signature.starts_with(name)) {
+                if has(Trait::Prints) {
                     expr.operands.iter().for_each(|operand| self.print(&operand.ty));
                 }
             }
@@ -103,14 +103,20 @@ pub fn metadata_reads(program: &Program) -> Vec<(&'static str, Span)> {
     for expr in
         program.expressions().filter(|expr| expr.operands.first().is_some_and(|it| it.ty == Type::Node(Project)))
     {
-        let name = match expr.op {
-            Op::Field(field) => field.name,
-            Op::Builtin(builtin) if builtin.signature.starts_with("isfork(") => "forked",
-            _ => continue,
-        };
+        let Some(name) = field_name(expr) else { continue };
         if reads.iter().all(|(known, _)| *known != name) {
             reads.push((name, expr.span));
         }
     }
     reads
+}
+
+fn field_name(expr: &Expr) -> Option<&'static str> {
+    match expr.op {
+        Op::Field(field) => Some(field.name),
+        Op::Builtin(builtin) => {
+            builtin.traits.iter().find_map(|it| if let Trait::Field(name) = it { Some(*name) } else { None })
+        }
+        _ => None,
+    }
 }

@@ -288,7 +288,9 @@ impl Expr {
     pub fn is_constant(&self, variables: &[Variable]) -> bool {
         !self.any(&mut |expr| match expr.op {
             Op::Variable(id) => variables[id.0].value() != Initial::Constant,
-            Op::Builtin(builtin) => !builtin.traits.is_empty() || builtin.parameters.first() == Some(&"&Program"),
+            Op::Builtin(builtin) => {
+                builtin.traits.iter().any(|it| *it != Trait::Prints) || builtin.parameters.first() == Some(&"&Program")
+            }
             Op::Input | Op::Current(_) | Op::Call | Op::Function(_) | Op::Visitor(_) | Op::RunningVisitor(_) => true,
             _ => false,
         })

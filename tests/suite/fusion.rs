@@ -45,6 +45,7 @@ fn a_static_is_shared_state_however_it_is_changed() {
         (r#"static s := {"a"}; other := {"b"}; other[0] = s[0];"#, true),
         (r#"static s: set of int = {1}; if (contains(s, 1)) ;"#, true),
         (r#"static f := function(): int { return 1; }; f();"#, true),
+        (r#"static s := format("%d", 1);"#, true),
         (r#"static s := {"a"}; alias := s; alias[0] = "b";"#, false),
         (r#"static s: set of int; f := function(t: set of int) { add(t, 1); }; f(s);"#, false),
         (r#"static m := {1: {2}}; m[1][0] = 3;"#, false),
@@ -90,6 +91,8 @@ fn a_job_reads_only_the_levels_that_it_needs() {
         ("n := len(input.name);".to_owned(), false, "none", "none"),
         ("visit(input, visitor { before f: ChangedFile -> n := f.name; });".to_owned(), true, "none", "none"),
         ("visit(input, visitor { before f: ChangedFile -> n := f.kind; });".to_owned(), true, "all", "none"),
+        ("n := format(\"%s\", input.code_repositories);".to_owned(), true, "all", "none"),
+        (format!("{head} n := string(files);"), false, "head", "none"),
         (format!("{head} n := files[0].kind;"), false, "head", "none"),
         (format!("{head} visit(files[0], visitor {{ before Method -> ; }});"), false, "head", "head"),
         ("visit(input, visitor { before Method -> ; });".to_owned(), true, "all", "all"),
@@ -242,9 +245,10 @@ fn a_failure_removes_earlier_results_of_every_format() {
 
 #[test]
 fn a_program_that_reads_missing_metadata_is_told() {
-    let outcome =
-        Sandbox::new().run(["-e", "n: output sum of int; n << input.stars;", "--data", fixture_repositories()]);
-    outcome.succeeds().says("the data lacks `stars`");
+    for (value, field) in [("input.stars", "stars"), ("stars(input)", "stars"), ("isfork(input)", "forked")] {
+        let outcome = Sandbox::new().run(["-e", &format!("n := {value};"), "--data", fixture_repositories()]);
+        outcome.succeeds().says(&format!("the data lacks `{field}`"));
+    }
 }
 
 #[test]

@@ -32,6 +32,15 @@ const FAULTY: &[(&str, &str, &str)] = &[
         MEMORY,
         "a: array of int; a = new(a, 50000, 0); s: stack of array of int; for (i := 0; i < 9; i++) push(s, clone(a));",
     ),
+    ("parts", MEMORY, r#"n << len(split(format("%1000000d", 1), ""));"#),
+    (
+        "hidden-types",
+        "the `fixp` takes values of another type",
+        r#"graph := getcfg(parse("class A { void f() {} }").namespaces[0].declarations[0].methods[0]);
+        t: traversal = traversal(node: CFGNode): ExpressionKind { return ExpressionKind.LAMBDA; };
+        f: fixp = fixp(a, b: ChangeKind): bool { return string(a) == string(b); };
+        traverse(graph, TraversalDirection.FORWARD, TraversalKind.DFS, t, f);"#,
+    ),
     ("rows", "the program emitted more than", "c: output collection of string; while (true) c << input.name;"),
     ("keys", "the program emitted more than", "k: output sum[int] of int; for (i := 0; true; i++) k[i] << 1;"),
 ];
@@ -86,6 +95,79 @@ fn a_long_chain_of_functions_is_freed_without_a_crash() {
         n << 1;";
     let run = Sandbox::new().run(["-e", program, "--data", &fixture(), "--project=*/ember", "--max-depth=10"]);
     assert_eq!(run.succeeds().stdout, "n[] = 1\n");
+}
+
+#[test]
+fn a_long_chain_of_traversals_is_freed_without_a_crash() {
+    let program = r#"
+        n: output sum of int;
+        graph := getcfg(parse("class A { void f() {} }").namespaces[0].declarations[0].methods[0]);
+        last: traversal;
+        for (i := 0; i < 3000000; i++) {
+            next := traversal(node: CFGNode): traversal { return last; };
+            traverse(graph, TraversalDirection.FORWARD, TraversalKind.ITERATIVE, next);
+            last = next;
+        }
+        n << 1;"#;
+    let run = Sandbox::new().run(["-e", program, "--data", &fixture(), "--project=*/ember", "--max-depth=10"]);
+    assert_eq!(run.succeeds().stdout, "n[] = 1\n");
+}
+
+#[test]
+fn values_that_share_their_parts_escape_no_limit() {
+    // Each level holds the one below twice, so the top one has 2^60 leaves.
+    let tower = |name: &str, level: &str| {
+        let level = |at: usize| format!("{name}{at} := {};", level.replace('_', &format!("{name}{}", at - 1)));
+        format!("{name}0 := input.name; {}", (1..=60).map(level).collect::<String>())
+    };
+    let twins = |level: &str| tower("a", level) + &tower("b", level);
+    let endless = [
+        ("hash", tower("a", "{_, _}") + "m := {a60: 1};"),
+        ("hash-maps", tower("a", "{1: _, 2: _}") + "m := {a60: 1};"),
+        ("compare", twins("{_, _}") + "if (a60 == b60) n << 1;"),
+        ("compare-maps", twins("{1: _, 2: _}") + "if (a60 == b60) n << 1;"),
+        ("sort", r#"a := {""}; a = new(a, 1000, format("%100000d", 1)); n << len(sort(a));"#.to_owned()),
+    ];
+    let finite = [
+        ("static", tower("a", "{_, _}") + "static kept := a60;"),
+        (
+            "static-copies",
+            "static s: set of int; static all: stack of set of int;
+            while (len(s) < 2000) add(s, len(s)); while (len(all) < 2000) push(all, clone(s));"
+                .to_owned(),
+        ),
+    ];
+    let sandbox = Sandbox::new();
+    for (name, text) in endless.iter().chain(&finite) {
+        sandbox.write(&format!("{name}.boa"), format!("n: output sum of int; n << 1; {text}"));
+    }
+    let run = sandbox.run([".", "--data", &fixture(), "--out=out"].into_iter().chain(LIMITS)).fails(1, STEPS);
+    endless.iter().fold(run, |run, (name, _)| run.says(&format!("`{name}` failed: {STEPS}")));
+    assert_eq!(names(&sandbox.path("out")), ["static-copies.txt", "static.txt"]);
+}
+
+#[test]
+fn a_large_value_is_copied_once_for_all_its_variables() {
+    let program = r#"
+        n: output sum of int;
+        x := parseexpression("x"); e := parseexpression("x + x");
+        for (i := 0; i < 5; i++) e = assignlatestvalue(e, {x: e});"#;
+    Sandbox::new().run(["-e", program, "--data", &fixture(), "--max-steps=1000000"]).fails(1, STEPS);
+}
+
+#[test]
+fn the_files_that_a_shared_scan_visits_do_not_count_as_held_afterwards() {
+    let program = "
+        n: output sum of int;
+        visit(input, visitor {
+            before r: Revision -> {
+                files := new(r.files, 20000, getsnapshot(current(CodeRepository))[0]);
+                foreach (i: int; def(files[i])) visit(files[i]);
+                stop;
+            }
+            before ChangedFile -> n << 1;
+        });";
+    Sandbox::new().run(["-e", program, "--data", &fixture(), "--max-program-memory=1MB"]).succeeds();
 }
 
 #[test]

@@ -16,7 +16,7 @@ mod pack;
 mod segment;
 mod statistics;
 
-pub use block::split_integer;
+pub use block::{put_integer, split_integer};
 pub use folder::{Dataset, Writer, is_dataset, write_segment};
 pub use manifest::{Listed, Manifest, ProjectBrief, ProjectInfo, SegmentInfo};
 pub use needs::{Level, Needs};

@@ -23,11 +23,9 @@ impl Pack {
 
     /// Copies projects and their trees. It recurses as deep as the trees are, so it needs a walker's stack.
     pub fn add(&mut self, history: Forest<'_>, projects: &[u32], trees: Forest<'_>) {
-        let mut copier = Copier { pack: self, trees: &trees, seen_trees: Import::default(), seen: HashMap::new() };
-        for project in projects {
-            let project = copier.copy(history.node(*project));
-            copier.pack.projects.push(project);
-        }
+        let mut copier =
+            Copier { from: &trees, to: &mut self.trees, seen_trees: Import::default(), seen: HashMap::new() };
+        self.projects.extend(projects.iter().map(|project| copier.copy(&mut self.history, history.node(*project))));
     }
 
     /// Whether it is time to write the pack and begin another.
@@ -49,34 +47,28 @@ impl Pack {
 
 /// Copies history, with each file's edge to its tree following the tree to its new place.
 struct Copier<'a> {
-    pack: &'a mut Pack,
-    trees: &'a Forest<'a>,
+    /// The two forests of trees.
+    from: &'a Forest<'a>,
+    to: &'a mut Builder,
     seen_trees: Import,
     seen: HashMap<u32, u32>,
 }
 
 impl Copier<'_> {
-    fn copy(&mut self, node: Node<'_>) -> u32 {
+    fn copy(&mut self, history: &mut Builder, node: Node<'_>) -> u32 {
         if let Some(index) = self.seen.get(&node.index) {
             return *index;
         }
-        let open = self.pack.history.open();
+        let open = history.open();
         for (role, target) in node.edges() {
             match target {
-                Target::Node(child) => {
-                    let child = self.copy(child);
-                    self.pack.history.edge(role, child);
-                }
                 Target::Inline(root) if role.class() == Class::Tree => {
-                    let root = self.pack.trees.import(self.trees.node(root), &mut self.seen_trees);
-                    self.pack.history.edge(role, root);
+                    history.edge(role, self.to.import(self.from.node(root), &mut self.seen_trees));
                 }
-                Target::Inline(value) => self.pack.history.edge(role, value),
-                Target::Text(text) => self.pack.history.text(role, text),
-                Target::Number(number) => self.pack.history.number(role, number),
+                _ => history.copy_edge(role, target, |history, child| self.copy(history, child)),
             }
         }
-        let index = self.pack.history.close(open, node.ty(), node.kind());
+        let index = history.close(open, node.ty(), node.kind());
         self.seen.insert(node.index, index);
         index
     }

@@ -179,17 +179,9 @@ fn encode_outline<'a>(projects: impl Iterator<Item = Node<'a>>, tree_indices: &[
 
 fn copy_without_revisions(node: Node<'_>, builder: &mut Builder) -> u32 {
     let open = builder.open();
-    let (roles, targets) = node.forest.edges(node.index);
-    for (role, target) in roles.iter().map(|role| Role(*role)).zip(targets.iter().copied()) {
-        match role.class() {
-            _ if (node.ty(), role) == (NodeType::CodeRepository, CodeRepository::revisions) => {}
-            Class::Child | Class::Link => {
-                let child = copy_without_revisions(node.forest.node(target), builder);
-                builder.edge(role, child);
-            }
-            Class::Text => builder.text(role, node.forest.text(target)),
-            Class::Number => builder.number(role, node.forest.numbers[target as usize]),
-            Class::Inline | Class::Tree | Class::Tag => builder.edge(role, target),
+    for (role, target) in node.edges() {
+        if (node.ty(), role) != (NodeType::CodeRepository, CodeRepository::revisions) {
+            builder.copy_edge(role, target, |builder, child| copy_without_revisions(child, builder));
         }
     }
     builder.close(open, node.ty(), node.kind())

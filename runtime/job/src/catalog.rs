@@ -40,4 +40,8 @@ pub enum Trait {
     FiltersKinds,
     /// Reads a file's syntax tree.
     Trees,
+    /// Writes its arguments as text, with all the fields of any node in them.
+    Prints,
+    /// Reads the field of that name of its first argument. It is written `Field=name`.
+    Field(&'static str),
 }

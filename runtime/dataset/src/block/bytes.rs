@@ -4,6 +4,8 @@ use anyhow::{Context, Result};
 
 const TOO_SHORT: &str = "a stream ends too soon";
 
+/// Appends an unsigned LEB128 integer.
+#[inline]
 pub fn put(stream: &mut Vec<u8>, mut value: u64) {
     while value >= 0x80 {
         stream.push(value as u8 | 0x80);

@@ -11,7 +11,7 @@ mod bytes;
 mod decode;
 mod encode;
 
-pub use bytes::split_integer;
+pub use bytes::{put as put_integer, split_integer};
 pub(crate) use decode::Decoder;
 pub(crate) use encode::Encoder;
 

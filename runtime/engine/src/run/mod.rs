@@ -1,6 +1,7 @@
 //! Carries out a plan. A program's reduce becomes ready when its last map task ends.
 
 pub(crate) mod map;
+mod member;
 pub(crate) mod partial;
 mod pool;
 pub(crate) mod printer;
@@ -15,12 +16,12 @@ use std::sync::{Arc, Mutex};
 use boa_fuse_dataset::Segment;
 
 use crate::plan::Timings;
-use crate::shuffle::{Blob, Memory, Store};
 use crate::{
-    Aggregator, Algorithm, Destination, Failure, Format, Job, Library, Observer, Options, Plan, Program, ProgramReport,
-    Report, Slot, TaskKind, TaskReport, lock, output,
+    Algorithm, Destination, Failure, Format, Job, Library, Observer, Options, Plan, Program, ProgramReport, Report,
+    Slot, TaskKind, TaskReport, lock, output,
 };
-use partial::{Faults, Partial};
+pub(crate) use member::Member;
+use partial::Partial;
 use pool::{Pool, Ticket};
 use printer::Printer;
 use reduce::{Reduced, Reduction};
@@ -51,13 +52,6 @@ pub(crate) struct Context<'a> {
     pub library: &'a Library,
     pub options: &'a Options,
     pub observer: &'a dyn Observer,
-}
-
-/// A program of a job that is running.
-pub(crate) struct Member<'a> {
-    pub program: &'a Program,
-    pub aggregators: Vec<&'static Aggregator>,
-    pub store: Store,
 }
 
 struct Run<'a> {
@@ -301,46 +295,6 @@ impl<'a> Run<'a> {
             }
         }
         timings
-    }
-}
-
-impl<'a> Member<'a> {
-    pub fn all(job: &'a Job, memory: &Arc<Memory>) -> io::Result<Vec<Self>> {
-        let member = |program: &'a Program| {
-            let aggregators = program.aggregators().map_err(|error| io::Error::other(format!("{error:#}")))?;
-            Ok(Member { program, aggregators, store: Store::new(memory) })
-        };
-        job.programs.iter().map(member).collect()
-    }
-
-    /// Gives its report, without times, and what it has for standard output.
-    pub fn conclude(
-        &self,
-        result: Result<Reduced, Failure>,
-        faults: Faults,
-        options: &Options,
-    ) -> (ProgramReport, Vec<Blob>) {
-        let (result, held, samples) = match result {
-            Ok(Reduced { files, held, samples }) => (Ok(files), held, samples),
-            Err(mut failure) => {
-                if let Err(error) = reduce::withdraw(self, options) {
-                    failure.message = format!("{}; {error}", failure.message);
-                }
-                (Err(failure), Vec::new(), Vec::new())
-            }
-        };
-        let report = ProgramReport {
-            id: self.program.id,
-            name: self.program.name.clone(),
-            result,
-            skipped: faults.skipped_in_order(),
-            weight: self.program.weight(),
-            completion: 0.0,
-            seconds: 0.0,
-            is_estimated: false,
-            samples,
-        };
-        (report, held)
     }
 }
 

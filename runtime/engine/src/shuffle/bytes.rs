@@ -3,14 +3,8 @@
 use std::cmp::Ordering;
 use std::io;
 
-#[inline]
-pub fn put_number(bytes: &mut Vec<u8>, mut number: u64) {
-    while number >= 0x80 {
-        bytes.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    bytes.push(number as u8);
-}
+pub use boa_fuse_dataset::put_integer as put_number;
+use boa_fuse_dataset::split_integer;
 
 #[inline(always)]
 pub fn take_number(bytes: &mut &[u8]) -> io::Result<u64> {
@@ -22,15 +16,7 @@ pub fn take_number(bytes: &mut &[u8]) -> io::Result<u64> {
 }
 
 fn take_long_number(bytes: &mut &[u8]) -> io::Result<u64> {
-    let mut number = 0;
-    for shift in (0..64).step_by(7) {
-        let byte = *bytes.split_off_first().ok_or_else(damaged)?;
-        number |= u64::from(byte & 0x7f) << shift;
-        if byte < 0x80 {
-            return Ok(number);
-        }
-    }
-    Err(damaged())
+    split_integer(bytes).ok_or_else(damaged)
 }
 
 /// The sign goes in the lowest bit, so that a number near zero is short.

@@ -43,7 +43,7 @@ pub fn qualified_name(ty: Node) -> Str {
 
 /// The same as `programming_languages_locs`.
 ///
-/// Boa: `Project.programing_languages_loc: array of int`
+/// Boa: `Project.programing_languages_loc: array of int` (Field=programming_languages_locs)
 pub fn language_sizes(project: Node) -> Value {
     project.array(Project::programming_languages_locs)
 }

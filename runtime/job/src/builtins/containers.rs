@@ -43,6 +43,9 @@ pub fn new(_: &Value, len: i64, item: &Value) -> Result<List> {
 /// Boa: `sort(array of time): array of time`
 pub fn sort(list: &List) -> List {
     let sorted = copy_list(list);
+    if !sorted.items().iter().all(Value::is_affordable) {
+        return sorted;
+    }
     sorted.items_mut().make_contiguous().sort_unstable_by(|left, right| match (left, right) {
         (Value::Int(left), Value::Int(right)) => left.cmp(right),
         (Value::Float(left), Value::Float(right)) if left.is_nan() || right.is_nan() => {

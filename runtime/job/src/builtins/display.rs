@@ -27,7 +27,7 @@ pub fn member_hash(member: &Value) -> Result<i64> {
 
 /// The items with commas between them: `1, 2`.
 ///
-/// Boa: `string(array of V): string`
+/// Boa: `string(array of V): string` (Prints)
 pub fn array_text(list: &List) -> Result<Str> {
     let mut text = String::new();
     write_items(&mut text, list)?;
@@ -36,8 +36,8 @@ pub fn array_text(list: &List) -> Result<Str> {
 
 /// The items in brackets, as `[1, 2]`, or for a map `{a=1, b=2}`.
 ///
-/// Boa: `string(set of V|stack of V|queue of V): string`
-/// Boa: `string(map[K] of V): string`
+/// Boa: `string(set of V|stack of V|queue of V): string` (Prints)
+/// Boa: `string(map[K] of V): string` (Prints)
 pub fn value_text(value: &Value) -> Result<Str> {
     let mut text = String::new();
     write_value(&mut text, value)?;

@@ -58,14 +58,14 @@ pub fn hasfiletype(node: Node, ending: &str) -> bool {
 
 /// Whether the project is a fork: its `forked`.
 ///
-/// Boa: `isfork(Project): bool`
+/// Boa: `isfork(Project): bool` (Field=forked)
 pub fn isfork(project: Node) -> bool {
     project.flag(Project::forked)
 }
 
 /// The project's `stars`.
 ///
-/// Boa: `stars(Project): int`
+/// Boa: `stars(Project): int` (Field=stars)
 pub fn stars(project: Node) -> i64 {
     project.number(Project::stars)
 }

@@ -7,7 +7,7 @@ use crate::{Result, Str, Value, fail};
 /// The first argument, with the others in place of its codes. These are Java's: `%s`, `%d`, `%x`, `%o`, `%f`, `%e`,
 /// `%g`, `%b`, `%c`, `%n` and `%%`, with positions, flags, widths and precisions.
 ///
-/// Boa: `format(string, any...): string`
+/// Boa: `format(string, any...): string` (Prints)
 pub fn format(template: &str, arguments: &[Value]) -> Result<Str> {
     let (mut text, mut rest) = (String::with_capacity(template.len() + 16 * arguments.len()), template);
     let (mut taken, mut previous) = (0, None);

@@ -40,7 +40,7 @@ const LARGE_FOREST: usize = 4096;
 #[derive(Default)]
 struct Sizes {
     forest: Option<&'static Forest<'static>>,
-    /// Zero where it is not known, so that untouched pages take no memory.
+    /// Zero where it is not known.
     by_node: Vec<i64>,
 }
 

@@ -2,7 +2,7 @@
 
 use super::strings::units;
 use crate::abi::Text;
-use crate::run::budget::reserve;
+use crate::run::budget::{reserve, room};
 use crate::services::{self, Answer, Request, Span};
 use crate::{List, Result, Str, Value};
 
@@ -17,8 +17,8 @@ pub fn is_match(pattern: &str, text: &str) -> Result<bool> {
 ///
 /// Boa: `matchstrs(string, string): array of string`
 pub fn matchstrs(pattern: &str, text: &Str) -> Result<List> {
-    let group = |span: Span| (span != Span::NONE).then(|| text.slice(span.start..span.end));
-    Ok(groups(pattern, text)?.into_iter().map(group).collect())
+    let group = |span: Span| reserve(0).map(|()| (span != Span::NONE).then(|| text.slice(span.start..span.end)));
+    groups(pattern, text)?.into_iter().map(group).collect()
 }
 
 /// The start and end of the pattern's first match and then of its groups, or nothing. A group that took no part
@@ -44,6 +44,8 @@ pub fn split(text: &Str, pattern: &str) -> Result<List> {
 /// Boa: `splitn(string, string, int): array of string`
 pub fn splitn(text: &Str, pattern: &str, most: i64) -> Result<List> {
     let limit = if most > 0 { most as usize } else { usize::MAX };
+    // The host's memory is not counted, so it finds only as many as it takes to pass the program's limit.
+    let limit = limit.min(room() / size_of::<Value>() + 1);
     let separators = spans(&Request::Matches { pattern: Text::new(pattern), text: Text::new(text), limit })?;
     reserve(separators.len() * size_of::<Value>())?;
     let (mut parts, mut start) = (Vec::new(), 0);

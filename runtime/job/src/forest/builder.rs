@@ -125,17 +125,23 @@ impl Builder {
         let open = self.open();
         for (role, target) in node.edges() {
             debug_assert_ne!(role.class(), Class::Tag);
-            match target {
-                Target::Node(child) => {
-                    let child = copy(self, child);
-                    self.edge(role, child);
-                }
-                Target::Text(text) => self.text(role, text),
-                Target::Number(number) => self.number(role, number),
-                Target::Inline(value) => self.edge(role, value),
-            }
+            self.copy_edge(role, target, &mut copy);
         }
         self.close(open, node.ty(), node.kind())
+    }
+
+    /// Adds an edge of another forest's node to the innermost open node. `copy` brings a node into this forest.
+    #[inline]
+    pub fn copy_edge<'a>(&mut self, role: Role, target: Target<'a>, copy: impl FnOnce(&mut Self, Node<'a>) -> u32) {
+        match target {
+            Target::Node(child) => {
+                let child = copy(self, child);
+                self.edge(role, child);
+            }
+            Target::Text(text) => self.text(role, text),
+            Target::Number(number) => self.number(role, number),
+            Target::Inline(value) => self.edge(role, value),
+        }
     }
 
     /// Whether a column has used three quarters of what its offsets can address.

@@ -4,44 +4,48 @@ use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 
 use super::recycle::Bins;
-use crate::{Result, fail};
+use crate::{Program, Result, fail};
 
 thread_local! {
-    pub(super) static METER: Meter = const { Meter { room: Cell::new(i64::MAX / 2), fuel: Cell::new(std::ptr::null()), bins: Bins::new() } };
+    pub(super) static METER: Meter = const { Meter { room: Cell::new(i64::MAX / 2), payer: Cell::new(std::ptr::null()), bins: Bins::new() } };
 }
 
 /// Finding a thread's own variable is a call in a library, so a scan looks this up once.
 pub(super) struct Meter {
     /// The bytes that the running program may still allocate.
     pub room: Cell<i64>,
-    /// The running program's fuel, or null.
-    fuel: Cell<*const Cell<i64>>,
+    /// The running program, or null.
+    payer: Cell<*const Program>,
     bins: Bins,
 }
 
 impl Meter {
     #[inline]
-    pub fn fuelled<T>(&self, fuel: Option<&Cell<i64>>, work: impl FnOnce() -> T) -> T {
-        let outer = self.fuel.replace(fuel.map_or(std::ptr::null(), std::ptr::from_ref));
+    pub fn paid_by<T>(&self, payer: Option<&Program>, work: impl FnOnce() -> T) -> T {
+        let outer = self.payer.replace(payer.map_or(std::ptr::null(), std::ptr::from_ref));
         let result = work();
-        self.fuel.set(outer);
+        self.payer.set(outer);
         result
+    }
+
+    #[inline]
+    fn payer(&self) -> Option<&Program> {
+        // SAFETY: `paid_by` borrows the program for as long as it is here, a job never unwinds, and no caller keeps it.
+        unsafe { self.payer.get().as_ref() }
     }
 
     #[inline]
     fn charge(&self, bytes: i64) -> &Bins {
         self.room.set(self.room.get().wrapping_sub(bytes));
         if bytes >= 4 * BYTES_PER_STEP {
-            // SAFETY: `fuelled` borrows the cell for as long as it is here, and a job never unwinds.
-            let fuel = unsafe { self.fuel.get().as_ref() };
-            fuel.inspect(|fuel| fuel.set(fuel.get().wrapping_sub(bytes / BYTES_PER_STEP)));
+            self.payer().inspect(|program| program.spend(bytes / BYTES_PER_STEP));
         }
         &self.bins
     }
 }
 
 /// Allocating costs steps, so that a loop which copies much in each pass meets both of its limits in time.
-const BYTES_PER_STEP: i64 = 32;
+pub(crate) const BYTES_PER_STEP: i64 = 32;
 
 /// Fails if the running program cannot hold that many more bytes. Call it before an allocation that a
 /// program can make as large as it likes; small ones are noticed as the program takes steps.
@@ -50,6 +54,17 @@ pub fn reserve(bytes: usize) -> Result<()> {
         return Ok(());
     }
     fail!("the program holds more memory than its limit; raise it with --max-program-memory")
+}
+
+/// The bytes that the running program may still allocate.
+pub fn room() -> usize {
+    usize::try_from(METER.with(|meter| meter.room.get())).unwrap_or(0)
+}
+
+/// [`Program::work`] for code that cannot return a fault. Once this gives false, the program is bound to fail, so the
+/// caller should stop, with any answer.
+pub(crate) fn afford(steps: usize) -> bool {
+    METER.with(|meter| meter.payer().is_none_or(|program| program.afford(steps)))
 }
 
 /// The allocator of a job library. Its functions stay in this crate, which is optimised more than a job is.
@@ -85,7 +100,7 @@ pub(crate) fn release() {
 pub fn unmetered<T>(work: impl FnOnce() -> T) -> T {
     METER.with(|meter| {
         let room = meter.room.replace(i64::MAX / 2);
-        let result = meter.fuelled(None, work);
+        let result = meter.paid_by(None, work);
         meter.room.set(room);
         result
     })

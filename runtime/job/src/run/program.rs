@@ -11,7 +11,7 @@ use super::visitor::{Flow, Site, Visitor};
 use crate::abi::{Datum, Settings};
 use crate::forest::{Builder, Columns, Forest};
 use crate::schema::{NodeType, Project};
-use crate::value::{Captures, Slot};
+use crate::value::{Captures, Detacher, Slot};
 use crate::{Fault, List, Node, Result, Value, fail, hash};
 
 /// A compiled program.
@@ -45,7 +45,7 @@ pub struct Program {
 
     pub(super) touched: Cell<bool>,
     /// What a stage or a clause has asked to have visited, and for a stage, by which visitor.
-    pub(super) roots: Cell<List>,
+    roots: Cell<Option<List>>,
     pub(super) requested: Cell<Value>,
     pub(super) fault: Cell<Option<Fault>>,
     /// The nodes of tracked types that enclose the one being visited.
@@ -171,14 +171,14 @@ impl Program {
     /// Ends a stage by asking for the nodes of an array to be visited before the next one.
     pub fn request(&self, roots: &List, visitor: Value) -> Result<()> {
         visitor.object::<Visitor>()?;
-        self.roots.set(roots.clone());
+        self.roots.set(Some(roots.clone()));
         self.requested.set(visitor);
         Ok(())
     }
 
     /// Ends a `before` clause by asking for the nodes of an array to be visited in place of the children.
     pub fn redirect(&self, roots: &List) -> Flow {
-        self.roots.set(roots.clone());
+        self.roots.set(Some(roots.clone()));
         Flow::Redirect
     }
 }
@@ -280,6 +280,18 @@ impl Program {
         self.first_lane + visitor.site
     }
 
+    /// The nodes that it has asked to have visited.
+    pub(super) fn take_roots(&self) -> Vec<Node> {
+        let Some(roots) = self.roots.take() else { return Vec::new() };
+        let nodes = roots
+            .items()
+            .iter()
+            .filter_map(|root| if let Value::Node(node) = root { Some(*node) } else { None })
+            .collect();
+        self.within_budget(|| drop(roots));
+        nodes
+    }
+
     pub(super) fn is_running(&self) -> bool {
         self.running.get()
     }
@@ -289,7 +301,7 @@ impl Program {
     pub(super) fn run<T>(&self, meter: &Meter, code: impl FnOnce() -> Result<T>) -> Result<T> {
         let was_running = self.running.replace(true);
         let outer = if was_running { 0 } else { meter.room.replace(self.room.get()) };
-        let result = self.step().and_then(|()| meter.fuelled(Some(&self.fuel), code));
+        let result = self.step().and_then(|()| meter.paid_by(Some(self), code));
         if !was_running {
             self.room.set(meter.room.replace(outer));
             self.running.set(false);
@@ -303,6 +315,15 @@ impl Program {
         self.fuel.set(self.fuel.get().wrapping_sub(steps));
     }
 
+    /// The fault waits for the end of the stage or visit, unless the next step meets the limit again before that.
+    #[inline]
+    pub(super) fn afford(&self, steps: usize) -> bool {
+        let Err(fault) = self.work(steps) else { return true };
+        self.touch();
+        self.fault.set(Some(fault));
+        false
+    }
+
     #[cold]
     #[inline(never)]
     fn refuel(&self) -> Result<()> {
@@ -314,8 +335,9 @@ impl Program {
         if !self.shared.sink.get().progress(self.id, self.is_unbroken.replace(true)) {
             fail!("the program took more than {max_seconds} s on one project; raise the limit with --max-seconds");
         }
+        reserve(0)?;
         self.begin_slice(steps);
-        reserve(0)
+        Ok(())
     }
 
     fn begin_slice(&self, steps: u64) {
@@ -350,16 +372,21 @@ impl Program {
             return;
         }
         self.within_budget(|| {
+            let mut detacher = Detacher::default();
             for slot in &self.globals[..self.code.statics] {
                 let mut value = slot.replace(Value::Undefined);
-                value.detach();
+                detacher.detach(&mut value);
                 slot.set(value);
             }
             self.made.take();
         });
     }
 
-    fn within_budget(&self, work: impl FnOnce()) {
+    /// Runs work that makes or frees the program's values, so that its count of memory stays right.
+    pub(super) fn within_budget(&self, work: impl FnOnce()) {
+        if self.is_running() {
+            return work();
+        }
         let outer = METER.with(|meter| meter.room.replace(self.room.get()));
         work();
         self.room.set(METER.with(|meter| meter.room.replace(outer)));

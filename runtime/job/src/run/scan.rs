@@ -11,7 +11,7 @@ use super::dispatch::{Bank, LANES, Lanes, each};
 use super::visitor::{Flow, Visitor};
 use crate::forest::Forest;
 use crate::schema::{ChangedFile, NodeType};
-use crate::{Fault, List, Node, Program, Value};
+use crate::{Fault, Node, Program};
 
 /// A visitor in a scan.
 #[derive(Clone, Copy)]
@@ -179,9 +179,9 @@ impl<'a> Scan<'a> {
     /// Walks the nodes that the lanes asked for in place of the children, once for each distinct list.
     #[cold]
     fn redirect(&mut self, lanes: Lanes) -> Lanes {
-        let mut groups: Vec<(List, Lanes)> = Vec::new();
+        let mut groups: Vec<(Vec<Node>, Lanes)> = Vec::new();
         for lane in each(lanes) {
-            let roots = self.rider(lane).program.roots.take();
+            let roots = self.rider(lane).program.take_roots();
             match groups.iter_mut().find(|(known, _)| same_roots(known, &roots)) {
                 Some((_, group)) => *group |= 1 << lane,
                 None => groups.push((roots, 1 << lane)),
@@ -189,7 +189,7 @@ impl<'a> Scan<'a> {
         }
         let mut touched = 0;
         for (roots, group) in groups {
-            for root in nodes(&roots) {
+            for root in roots {
                 touched |= self.enter(root, group & !self.failed);
             }
         }
@@ -220,14 +220,6 @@ impl<'a> Scan<'a> {
     }
 }
 
-/// The defined nodes of an array.
-pub fn nodes(roots: &List) -> impl Iterator<Item = Node> + use<> {
-    let defined = |root: &Value| if let Value::Node(node) = root { Some(*node) } else { None };
-    roots.items().iter().filter_map(defined).collect::<Vec<_>>().into_iter()
-}
-
-pub fn same_roots(left: &List, right: &List) -> bool {
-    let (left, right) = (left.items(), right.items());
-    let same = |pair| matches!(pair, (&Value::Node(left), &Value::Node(right)) if left.is(right));
-    left.len() == right.len() && left.iter().zip(right.iter()).all(same)
+pub fn same_roots(left: &[Node], right: &[Node]) -> bool {
+    left.len() == right.len() && left.iter().zip(right).all(|(left, right)| left.is(*right))
 }

@@ -12,7 +12,7 @@ use super::scan::{self, Rider};
 use super::visitor::Visitor;
 use crate::abi::{Portion, RawSink, Settings};
 use crate::forest::Forest;
-use crate::{List, Node, Value};
+use crate::{Node, Value};
 
 /// The stack that must stay free for a walk to the bottom of the deepest tree, and for built-ins there.
 const STACK_RESERVE: usize = 64 << 20;
@@ -54,7 +54,7 @@ fn stack_address() -> usize {
 /// A visit that a program is waiting for.
 struct Request<'a> {
     program: &'a Program,
-    roots: List,
+    roots: Vec<Node>,
     visitor: Value,
 }
 
@@ -139,7 +139,10 @@ fn run_stages(programs: &[Program], share_scans: bool) {
             };
             let group: Vec<_> = requests.extract_if(.., joins).collect();
             let riders: Vec<_> = group.iter().chain([&first]).filter_map(rider).collect();
-            scan::run(&riders, scan::nodes(&first.roots));
+            scan::run(&riders, first.roots.iter().copied());
+            for Request { program, visitor, .. } in group.into_iter().chain([first]) {
+                program.within_budget(|| drop(visitor));
+            }
         }
     }
 }
@@ -153,7 +156,7 @@ fn next_request<'a>(program: &'a Program, stages: &mut std::slice::Iter<'_, supe
         }
         let visitor = program.requested.take();
         if visitor.is_defined() {
-            return Some(Request { program, roots: program.roots.take(), visitor });
+            return Some(Request { program, roots: program.take_roots(), visitor });
         }
     }
     None

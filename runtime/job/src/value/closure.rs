@@ -112,16 +112,26 @@ pub type Captures = [Rc<Slot>];
 pub type FunctionCode = fn(&Program, &Captures, &[Value]) -> Result<Value>;
 
 #[derive(Clone)]
-pub struct Function(Rc<(FunctionCode, Box<Captures>)>);
+pub struct Function(Rc<(FunctionCode, Box<Captures>, usize)>);
 
 impl Function {
     pub fn new(code: FunctionCode, captures: &Captures) -> Function {
-        Function(Rc::new((code, captures.into())))
+        Function::over_values(0, code, captures)
+    }
+
+    /// A traversal's body or a `fixp`, with a number for the type of its values. A variable can hide that type from
+    /// the checker.
+    pub fn over_values(value_type: usize, code: FunctionCode, captures: &Captures) -> Function {
+        Function(Rc::new((code, captures.into(), value_type)))
+    }
+
+    pub(crate) fn value_type(&self) -> usize {
+        self.0.2
     }
 
     /// A function without a result gives an undefined value.
     pub fn call(&self, program: &Program, arguments: &[Value]) -> Result<Value> {
-        let (code, captures) = &*self.0;
+        let (code, captures, _) = &*self.0;
         code(program, captures, arguments)
     }
 

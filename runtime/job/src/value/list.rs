@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use super::{Value, position};
 use crate::run::budget::reserve;
-use crate::{Result, fail};
+use crate::{Result, fail, hash};
 
 /// A shared sequence. A stack's top and a queue's newest item are at the back.
-#[derive(Clone, Default, PartialEq)]
-pub struct List(Rc<RefCell<VecDeque<Value>>>);
+#[derive(Clone, Default)]
+pub struct List(pub(super) Rc<RefCell<VecDeque<Value>>>);
 
 impl List {
     pub fn of(items: &[Value]) -> Value {
@@ -52,6 +52,11 @@ impl List {
         Ok(Value::List(self.items().range(start as usize..end as usize).cloned().collect()))
     }
 
+    #[inline]
+    pub(super) fn content_hash(&self) -> u64 {
+        self.items().iter().take_while(|item| item.is_affordable()).map(Value::content_hash).fold(0, hash::mix)
+    }
+
     pub(super) fn unshare(&mut self) {
         Rc::make_mut(&mut self.0);
     }
@@ -59,6 +64,14 @@ impl List {
     pub fn concat(&self, other: &List) -> Result<Value> {
         reserve((self.count() + other.count()) as usize * size_of::<Value>())?;
         Ok(Value::List(self.items().iter().chain(other.items().iter()).cloned().collect()))
+    }
+}
+
+impl PartialEq for List {
+    fn eq(&self, other: &List) -> bool {
+        let (left, right) = (self.items(), other.items());
+        let is_same = |(left, right): (&Value, &Value)| left.is_affordable() && left == right;
+        Rc::ptr_eq(&self.0, &other.0) || left.len() == right.len() && left.iter().zip(right.iter()).all(is_same)
     }
 }
 

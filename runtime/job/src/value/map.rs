@@ -10,7 +10,7 @@ use crate::{Result, fail, hash};
 
 /// An empty one may have no table.
 #[derive(Clone, Default)]
-pub struct Map(Rc<RefCell<Option<Rc<Table>>>>);
+pub struct Map(pub(super) Rc<RefCell<Option<Rc<Table>>>>);
 
 /// A map whose values are all undefined.
 #[derive(Clone, Default, PartialEq)]
@@ -86,18 +86,12 @@ impl Map {
 
     pub(super) fn content_hash(&self) -> u64 {
         let table = self.table();
-        table.entries().map(|entry| hash::mix(entry.hash, entry.value.content_hash())).fold(0, u64::wrapping_add)
+        let entries = table.entries().take_while(|entry| entry.value.is_affordable());
+        entries.map(|entry| hash::mix(entry.hash, entry.value.content_hash())).fold(0, u64::wrapping_add)
     }
 
     pub(super) fn unshare(&mut self) {
         Rc::make_mut(&mut self.0);
-    }
-
-    pub(super) fn detach(&self) {
-        for entry in self.table_mut().entries_mut() {
-            entry.key.detach();
-            entry.value.detach();
-        }
     }
 
     fn list(&self, part: impl Fn(&Entry) -> &Value) -> List {
@@ -136,7 +130,11 @@ impl Map {
 impl PartialEq for Map {
     fn eq(&self, other: &Map) -> bool {
         let (left, right) = (self.table(), other.table());
-        let is_in_right = |it: &Entry| right.find(it.hash, &it.key).is_some_and(|(_, twin)| twin.value == it.value);
+        let is_in_right = |it: &Entry| {
+            it.key.is_affordable()
+                && it.value.is_affordable()
+                && right.find(it.hash, &it.key).is_some_and(|(_, twin)| twin.value == it.value)
+        };
         self.shares_table(other) || left.len() == right.len() && left.entries().all(is_in_right)
     }
 }

@@ -4,6 +4,7 @@
 //! so that nothing here is generic and a job has little for `rustc` to do.
 
 mod closure;
+mod detach;
 mod fields;
 mod list;
 mod map;
@@ -14,15 +15,20 @@ use std::any::Any;
 use std::rc::Rc;
 
 pub use closure::{Captures, Function, FunctionCode, Slot};
+pub(crate) use detach::Detacher;
 pub use list::List;
 pub use map::{Map, Set};
 pub use text::Str;
 
+use crate::run::budget::{BYTES_PER_STEP, afford};
 pub use crate::schema::Kind;
 use crate::{Fault, Result, hash};
 
 /// A node as programs hold it. Its forest outlives the project that is being mapped, and no value does.
 pub type Node = crate::forest::Node<'static>;
+
+/// A string of more bytes than this costs much more to read or copy than to hold.
+const LONG_TEXT: usize = 256;
 
 #[derive(Clone, Default)]
 pub enum Value {
@@ -172,10 +178,23 @@ impl Value {
             Value::Enum(kind, _) => hash::mix(0, u64::from(*kind)),
             Value::Str(text) => hash::bytes(text.as_bytes()),
             Value::Node(node) => node.content_hash(),
-            Value::List(list) => list.items().iter().map(Value::content_hash).fold(0, hash::mix),
+            Value::List(list) => list.content_hash(),
             Value::Map(map) | Value::Set(Set(map)) => map.content_hash(),
             Value::Object(object) => hash::mix(hash::mix(0, object.identity().0 as u64), object.identity().1 as u64),
             Value::Part(object, number) => hash::mix(hash::mix(0, object.identity().0 as u64), u64::from(*number)),
+        }
+    }
+
+    /// Counts the steps of hashing or comparing this item of a container, and gives whether the program may go on.
+    /// Items can be shared, so that may take exponentially longer than making the container did.
+    #[inline]
+    pub(crate) fn is_affordable(&self) -> bool {
+        match self {
+            Value::List(list) => afford(list.items().len()),
+            Value::Map(map) | Value::Set(Set(map)) => afford(map.count() as usize),
+            Value::Str(text) if text.len() > LONG_TEXT => afford(text.len() / BYTES_PER_STEP as usize),
+            Value::Node(_) | Value::Object(_) => afford(0),
+            _ => true,
         }
     }
 
@@ -185,16 +204,6 @@ impl Value {
         match self {
             Value::List(list) => list.unshare(),
             Value::Map(map) | Value::Set(Set(map)) => map.unshare(),
-            _ => {}
-        }
-    }
-
-    /// Copies every string that points into a segment, so that the value can outlive it.
-    pub(crate) fn detach(&mut self) {
-        match self {
-            Value::Str(text) => text.detach(),
-            Value::List(list) => list.items_mut().iter_mut().for_each(Value::detach),
-            Value::Map(map) | Value::Set(Set(map)) => map.detach(),
             _ => {}
         }
     }

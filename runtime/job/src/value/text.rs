@@ -84,10 +84,8 @@ impl Str {
         }
     }
 
-    pub(super) fn detach(&mut self) {
-        if let Storage::Borrowed(text) = self.0 {
-            *self = Str::from(text.to_owned());
-        }
+    pub(super) fn as_borrowed(&self) -> Option<&'static str> {
+        if let Storage::Borrowed(text) = self.0 { Some(text) } else { None }
     }
 }
 

@@ -26,14 +26,14 @@ pub fn dot_with_source(graph: &Value, shows_source: bool) -> Result<Str> {
 
 /// The graph in Graphviz's language, with a traversal's value in each node.
 ///
-/// Boa: `dot(CFG, traversal of T): string`
+/// Boa: `dot(CFG, traversal of T): string` (Prints)
 pub fn dot_with_values(program: &Program, graph: &Value, traversal: &Value) -> Result<Str> {
     dot_with_title_and_values(program, graph, "", traversal)
 }
 
 /// The graph in Graphviz's language, under a title and with a traversal's value in each node.
 ///
-/// Boa: `dot(CFG, string, traversal of T): string`
+/// Boa: `dot(CFG, string, traversal of T): string` (Prints)
 pub fn dot_with_title_and_values(program: &Program, graph: &Value, title: &str, traversal: &Value) -> Result<Str> {
     let traversal = traversal.object::<Traversal>()?;
     draw(graph, title, Some(&|id| traversal.value(program, id)))

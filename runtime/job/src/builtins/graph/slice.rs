@@ -147,17 +147,11 @@ fn copy_renamed(builder: &mut Builder, node: Node, names: &Names) -> u32 {
     let open = builder.open();
     for (role, target) in node.edges() {
         match target {
-            Target::Node(child) => {
-                let child = copy_renamed(builder, child, names);
-                builder.edge(role, child);
-            }
             Target::Text(text) if Some(role) == name_role => {
                 let parts: Vec<_> = text.split('.').map(|part| names.get(part).map_or(part, |new| new)).collect();
                 builder.text(role, &parts.join("."));
             }
-            Target::Text(text) => builder.text(role, text),
-            Target::Number(number) => builder.number(role, number),
-            Target::Inline(value) => builder.edge(role, value),
+            _ => builder.copy_edge(role, target, |builder, child| copy_renamed(builder, child, names)),
         }
     }
     builder.close(open, node.ty(), node.kind())

@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use super::model::{Form, Graph, Handle, Id, Vertex};
 use crate::schema::{Kind, TraversalDirection, TraversalKind};
-use crate::value::Object;
-use crate::{Function, Program, Result, Value};
+use crate::value::{Object, Slot};
+use crate::{Function, Program, Result, Value, fail};
 
 pub(super) struct Traversal {
     body: Function,
@@ -16,6 +16,13 @@ pub(super) struct Traversal {
 }
 
 impl Object for Traversal {}
+
+/// Its values can be traversals in turn, millions deep, and a slot frees such a chain in a loop.
+impl Drop for Traversal {
+    fn drop(&mut self) {
+        Slot::default().set(Value::List(self.values.take().into_iter().collect()));
+    }
+}
 
 /// What `traversal(node: N): T { ... }` compiles to. `body` takes the node and the traversal itself.
 pub fn traversal(body: Function) -> Value {
@@ -173,6 +180,9 @@ impl<'a> Walk<'a> {
     fn is_settled(&self, settled: &Function, value: Value, before: Value) -> Result<bool> {
         if !value.is_defined() || !before.is_defined() {
             return Ok(!value.is_defined());
+        }
+        if settled.value_type() != self.traversal.body.value_type() {
+            fail!("the `fixp` takes values of another type than the traversal gives");
         }
         self.call(settled, [value, before])?.bool()
     }

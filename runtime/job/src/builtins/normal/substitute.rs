@@ -1,5 +1,7 @@
 //! Finding and replacing the variables of an expression.
 
+use std::collections::HashMap;
+
 use super::terms::{Id, Terms, is_comparison};
 use crate::schema::ExpressionKind::*;
 use crate::schema::{Expression, Kind};
@@ -56,14 +58,21 @@ fn spellings(terms: &mut Terms<'_>, node: Node, symbols: &[(Node, String)]) -> R
 ///
 /// Boa: `assignlatestvalue(Expression, map[Expression] of Expression): Expression`
 pub fn assignlatestvalue(program: &Program, expression: Node, values: &Map) -> Result<Node> {
-    Terms::build(program, &|terms| Ok(replaced(terms, expression, values)))
+    Terms::build(program, &|terms| Ok(replaced(terms, expression, values, &mut HashMap::new())))
 }
 
-fn replaced(terms: &mut Terms<'_>, node: Node, values: &Map) -> Id {
+/// `copies` is by the forest and index of a value, which may be large and stand for many variables.
+fn replaced(terms: &mut Terms<'_>, node: Node, values: &Map, copies: &mut HashMap<(usize, u32), Id>) -> Id {
     match node.kind() {
-        VARACCESS => terms.copy(values.get(&node.into()).node().unwrap_or(node)),
+        VARACCESS => match values.get(&node.into()).node() {
+            Ok(value) => *copies
+                .entry((std::ptr::from_ref(value.forest).addr(), value.index))
+                .or_insert_with(|| terms.copy(value)),
+            Err(_) => terms.copy(node),
+        },
         kind if is_transparent(kind) => {
-            let mut replace = |role| node.nodes(role).map(|part| replaced(terms, part, values)).collect::<Vec<_>>();
+            let mut replace =
+                |role| node.nodes(role).map(|part| replaced(terms, part, values, copies)).collect::<Vec<_>>();
             let (operands, arguments) = (replace(Expression::expressions), replace(Expression::method_args));
             terms.rebuild(node, &operands, &arguments)
         }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::builtins::pretty;
-use crate::forest::{Builder, Import, MAX_DEPTH, Target};
+use crate::forest::{Builder, Import, MAX_DEPTH};
 use crate::run::budget::reserve;
 use crate::schema::ExpressionKind::*;
 use crate::schema::{Expression, Kind, NodeType, Role};
@@ -150,15 +150,8 @@ impl<'a> Terms<'a> {
         }
         arguments.iter().for_each(|argument| self.builder.edge(Expression::method_args, *argument));
         for (role, target) in node.edges() {
-            match target {
-                _ if role == Expression::expressions || role == Expression::method_args => {}
-                Target::Node(child) => {
-                    let child = self.copy(child);
-                    self.builder.edge(role, child);
-                }
-                Target::Text(text) => self.builder.text(role, text),
-                Target::Number(number) => self.builder.number(role, number),
-                Target::Inline(value) => self.builder.edge(role, value),
+            if role != Expression::expressions && role != Expression::method_args {
+                self.builder.copy_edge(role, target, Builder::copy);
             }
         }
         self.builder.close(open, NodeType::Expression, node.kind())

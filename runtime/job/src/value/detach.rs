@@ -1,0 +1,55 @@
+//! Copying the strings that point into a segment, so that values can outlive it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use super::table::Table;
+use super::{LONG_TEXT, Map, Set, Str, Value};
+
+/// No limit can stop it, so what is shared is met once and stays shared. All is known by its address.
+#[derive(Default)]
+pub struct Detacher {
+    containers: BTreeSet<usize>,
+    tables: BTreeMap<usize, Rc<Table>>,
+    texts: BTreeMap<(usize, usize), Str>,
+}
+
+impl Detacher {
+    pub fn detach(&mut self, value: &mut Value) {
+        match value {
+            Value::Str(text) => self.text(text),
+            Value::List(list) if self.is_new(&list.0) => list.items_mut().iter_mut().for_each(|item| self.detach(item)),
+            Value::Map(map) | Value::Set(Set(map)) if self.is_new(&map.0) => self.map(map),
+            _ => {}
+        }
+    }
+
+    fn is_new<T>(&mut self, container: &Rc<T>) -> bool {
+        Rc::strong_count(container) == 1 || self.containers.insert(Rc::as_ptr(container).addr())
+    }
+
+    fn text(&mut self, text: &mut Str) {
+        let Some(borrowed) = text.as_borrowed() else { return };
+        let copy = || Str::from(borrowed.to_owned());
+        *text = match borrowed.len() {
+            ..=LONG_TEXT => copy(),
+            len => self.texts.entry((borrowed.as_ptr().addr(), len)).or_insert_with(copy).clone(),
+        };
+    }
+
+    fn map(&mut self, map: &Map) {
+        let Some(table) = &mut *map.0.borrow_mut() else { return };
+        let (address, is_shared) = (Rc::as_ptr(table).addr(), Rc::strong_count(table) > 1);
+        if let Some(detached) = self.tables.get(&address) {
+            *table = detached.clone();
+            return;
+        }
+        for entry in Rc::make_mut(table).entries_mut() {
+            self.detach(&mut entry.key);
+            self.detach(&mut entry.value);
+        }
+        if is_shared {
+            self.tables.insert(address, table.clone());
+        }
+    }
+}
