@@ -5,6 +5,7 @@ use boa_fuse_job::schema::{EnumType, Kind, Modifier, ModifierKind, StatementKind
 use super::Checker;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Expr, Op, Type};
+use crate::syntax;
 
 /// A kind that once covered others too, and those others.
 const SPLITS: [(EnumType, Kind, &[Kind]); 3] = [
@@ -16,10 +17,13 @@ const SPLITS: [(EnumType, Kind, &[Kind]); 3] = [
 const OTHER_MODIFIERS: &[Kind] =
     &[ModifierKind::NATIVE, ModifierKind::STRICTFP, ModifierKind::TRANSIENT, ModifierKind::VOLATILE];
 
-/// Whether the program names anything that only Python has.
+/// Whether the program, outside its comments, names anything that only Python has.
 pub fn is_python(text: &str) -> bool {
     let names = ["SOURCE_PY", "\"py\"", ".py", "ExpressionKind.TUPLE", "ExpressionKind.DICT", "FOR_LIST", "CALLHOLDER"];
-    text.contains("ARRAYINDEX") && (names.iter().any(|name| text.contains(name)) || text.contains("ARRAYACCESS"))
+    text.contains("ARRAYINDEX") && {
+        let code: String = syntax::tokens(text).collect();
+        names.iter().any(|name| code.contains(name)) || code.contains("ARRAYACCESS")
+    }
 }
 
 impl Checker<'_> {

@@ -44,10 +44,15 @@ pub fn parse(source: &Source) -> Result<Vec<ast::Statement<'_>>> {
 
 /// The names of the outputs that a text declares, even if it does not parse.
 pub fn output_names(text: &str) -> impl Iterator<Item = &str> {
-    let tokens: Vec<_> = Grammar::parse(Rule::tokens, text).into_iter().flatten().map(|token| token.as_str()).collect();
+    let tokens: Vec<_> = tokens(text).collect();
     let declarations = tokens.array_windows().filter(|[_, colon, word]| (*colon, *word) == (":", "output"));
     let names = declarations.map(|[name, ..]| *name).filter(|name| name.starts_with(char::is_alphabetic));
     names.collect::<Vec<_>>().into_iter()
+}
+
+/// The words, literals and signs of any text, without its blanks and comments.
+pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    Grammar::parse(Rule::tokens, text).into_iter().flatten().map(|token| token.as_str())
 }
 
 /// How deep a piece of syntax lies. Every later pass recurses over the tree, and relies on this limit.
