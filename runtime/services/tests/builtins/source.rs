@@ -65,6 +65,15 @@ fn statements_have_boas_layout() {
 }
 
 #[test]
+fn initializers_and_calls_of_this_have_boas_names() {
+    as_program(|program| {
+        let printed = prettyprint(first_type(program, "class C { static { } C() { this(1); } }"));
+        assert_eq!(&*printed, "class C {\n\tstatic void <clinit>()\n\t{\n\t}\n\tC()\n\t{\n\t\t<init>(1);\n\t}\n}\n");
+        Ok(())
+    });
+}
+
+#[test]
 fn python_prints_as_it_was_written() {
     const SOURCE: &str = "\
 from a.b import c as d
