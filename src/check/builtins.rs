@@ -26,10 +26,6 @@ pub fn opaque_types() -> impl Iterator<Item = &'static str> {
     names().filter_map(|name| Some(name.split_once('.')?.0)).filter(|owner| Type::named(owner).is_none())
 }
 
-pub fn is_graph_node(ty: &Type) -> bool {
-    matches!(ty, Type::Opaque(name) if named(&format!("{name}.id")).next().is_some())
-}
-
 /// The type of the nodes of a graph or slice.
 pub fn graph_node(graph: &Expr) -> Option<Type> {
     let field = |name| resolve(&format!("{}.{name}", graph.ty), &mut vec![graph.clone()], graph.span);

@@ -61,7 +61,7 @@ impl<'a> Checker<'a> {
     pub(super) fn traversal(&mut self, signature: &ast::Signature<'a>, body: &ast::Statement<'a>, span: Span) -> Expr {
         let (resolved, (name, written)) = (self.signature(signature), &signature.parameters[0]);
         let node = resolved.parameters[0].ty.clone();
-        if node != Type::Error && !builtins::is_graph_node(&node) {
+        if node != Type::Error && !node.is_graph_node() {
             self.report(Diagnostic::error(written.span, "a traversal takes a graph's node, such as a `CFGNode`"));
         }
         let ty = Type::Traversal(resolved.result.clone().into());
@@ -80,7 +80,7 @@ impl<'a> Checker<'a> {
         };
         let (Some(function), Some(given)) = (function, builtins::graph_node(graph)) else { return };
         let node = &self.program[self.program.functions[function.0].parameters[0]];
-        if node.ty != given && builtins::is_graph_node(&node.ty) {
+        if node.ty != given && node.ty.is_graph_node() {
             let title = format!("this traversal takes a `{}`, but a `{}` has `{given}`s", node.ty, graph.ty);
             let warning = Diagnostic::warning(traversal.span, title).related(node.span, "declared here");
             self.report(warning.note(format!("it fails if it reads a field that a `{given}` lacks")));
