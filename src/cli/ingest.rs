@@ -23,7 +23,7 @@ pub struct Ingest {
     /// The dataset's folder
     #[arg(long, value_name = "DATASET")]
     out: PathBuf,
-    /// Remove the projects that are not among the sources, or cannot be read
+    /// Remove the projects that are not among the sources, or cannot be read, and replace those with a source's id
     #[arg(long)]
     prune: bool,
     /// The number of workers [default: the cores available]

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use boa_fuse_dataset::{SegmentInfo, Writer};
 use boa_fuse_ingest::{Failure, Listing, Options, Progress, Repository, Selection, Summary};
 use serde::{Deserialize, Serialize};
@@ -48,22 +48,15 @@ impl Cluster {
         let parts = self.submit(driver, &application, &|share| bar.set(share))?;
         let mut mined = task::read_lines(parts.open(NOTES)?).collect::<Result<Vec<Note>>>()?;
         mined.sort_by(|left, right| left.id.cmp(&right.id));
+        let is_complete = mined.iter().map(|note| &note.id).eq(repositories.iter().map(|repository| &repository.id));
+        ensure!(is_complete, "the tasks' notes do not match the repositories");
 
-        let (mut segments, mut failures, mut commits_read, mut files_parsed) = (Vec::new(), Vec::new(), 0, 0);
-        for note in mined {
-            commits_read += note.commits_read;
-            files_parsed += note.files_parsed;
-            match note.segment {
-                Ok(segment) => segments.push(segment),
-                Err(failure) => failures.push(failure),
-            }
-        }
-        if segments.is_empty() {
-            bail!(failures.iter().map(Failure::to_string).collect::<Vec<_>>().join("\n"));
-        }
-        let summary = boa_fuse_ingest::commit(writer, segments, prune)?;
+        let commits_read = mined.iter().map(|note| note.commits_read).sum();
+        let files_parsed = mined.iter().map(|note| note.files_parsed).sum();
+        let mined = repositories.iter().zip(mined.into_iter().map(|note| note.segment));
+        let summary = boa_fuse_ingest::commit(writer, mined.collect(), prune)?;
         let notes = [notes, summary.notes].concat();
-        Ok(Summary { unchanged: 0, commits_read, files_parsed, failures, notes, ..summary })
+        Ok(Summary { unchanged: 0, commits_read, files_parsed, notes, ..summary })
     }
 }
 

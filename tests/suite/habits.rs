@@ -157,3 +157,23 @@ fn ast_shows_fields_and_kinds_as_programs_write_them() {
     sandbox.run(["ast", "Missing.java"]).fails(1, "cannot read Missing.java");
     sandbox.run(["ast", "notes.txt"]).fails(1, "Java or Python");
 }
+
+#[test]
+fn info_counts_what_the_data_holds() {
+    let sandbox = Sandbox::new();
+    sandbox.write("tool/A.java", "class A {}").write("tool/B.java", "class {").write("tool/README", "");
+    let text = sandbox.run(["info", "tool"]).succeeds().stdout;
+    let (sizes, lines): (Vec<_>, Vec<_>) = text.lines().partition(|line| line.starts_with("size"));
+    let expected = "\
+projects        1
+commits         1
+file versions   3
+parsed          every file version
+parse failures  1
+languages       Java (2 files)
+
+  commits  file versions  parse failures  project
+        1              3               1  tool";
+    assert_eq!(lines.join("\n"), expected);
+    assert!(sizes[0].ends_with('B'));
+}

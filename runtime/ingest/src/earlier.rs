@@ -104,10 +104,16 @@ impl<'a> Shelf<'a> {
         Ok(Shelf { writer, segments, is_committed: is_latest && lost.is_empty(), lost, lacks: manifest.lacks, places })
     }
 
+    /// The project with this id, if this version of boa-fuse ingested it.
     pub fn find(&self, id: &str) -> Option<Earlier<'_>> {
+        self.stored(id).filter(|earlier| earlier.state.version == version())
+    }
+
+    /// The project with this id, whatever made it.
+    pub fn stored(&self, id: &str) -> Option<Earlier<'_>> {
         let (segment, position) = self.place(id)?;
         let segment = &self.segments[segment];
-        let state = State::of(&segment.projects[position]).filter(|state| state.version == version())?;
+        let state = State::of(&segment.projects[position]).unwrap_or_default();
         Some(Earlier { writer: self.writer, segment, position, state })
     }
 

@@ -13,7 +13,7 @@ mod earlier;
 mod folder;
 mod git;
 mod history;
-mod info;
+mod identity;
 mod metadata;
 mod mine;
 mod parse;
@@ -28,16 +28,16 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use boa_fuse_dataset::{Needs, SegmentInfo, Writer};
 
 use crew::Crew;
-use earlier::{Shelf, State};
-pub use info::{Info, ProjectSummary, info};
+use earlier::{Loaded, Shelf};
+use identity::Namesake;
 use mine::Miner;
 pub use pin::{Pin, Pins, pins};
 pub use remote::clone_name;
-pub use selection::Selection;
+pub use selection::{Selection, last_second};
 pub use source::{Listing, Repository, Source, list};
 use store::Store;
 pub use summary::{Failure, Gap, Progress, Summary};
@@ -51,7 +51,8 @@ pub struct Options {
     pub clones: PathBuf,
     /// The very commits to mine, by project id. They take the place of `rev`, `until` and `all_branches`.
     pub pins: Pins,
-    /// Whether to remove the projects that are not among the sources, or cannot be read.
+    /// Whether to remove the projects that are not among the sources, or cannot be read, and to let a repository
+    /// replace an unrelated project that has its id.
     pub prune: bool,
     /// Called often, from any thread.
     pub progress: Box<dyn Fn(Progress) + Send + Sync>,
@@ -77,7 +78,8 @@ const WAVE: usize = 512;
 
 /// Brings the dataset at `out` up to date with these sources.
 ///
-/// A repository that cannot be read is left out, and named in the summary. If none can be, the dataset stays as it was.
+/// A repository that cannot be read, or has the id of an unrelated project, is left out and named in the summary.
+/// If all are, the dataset stays as it was.
 pub fn ingest(sources: &[Source], out: &Path, options: &Options) -> Result<Summary> {
     ingest_listed(list(sources, &options.selection)?, out, options)
 }
@@ -89,12 +91,19 @@ pub fn ingest_listed(Listing { repositories, mut notes }: Listing, out: &Path, o
         let miner = Miner::new(options, crew, out, repositories.len())?;
         let shelf = Shelf::open(&writer)?;
         let (mut store, mut failures) = (Store::new(&writer, &shelf), Vec::new());
+        let mine = |repository: &Repository, loaded: &mut Loaded| {
+            let mined = miner.mine(repository, shelf.find(&repository.id), loaded)?;
+            if let Some(part) = mined.as_ref().filter(|_| !options.prune)
+                && let Some(namesake) = Namesake::find(repository, &shelf, loaded)?
+            {
+                namesake.admit(part.history.forest().node(part.projects[0].0))?;
+            }
+            Ok(mined)
+        };
         for wave in repositories.chunks(WAVE) {
-            let outcomes = crew.map(wave, Default::default, |loaded, repository| {
-                match miner.mine(repository, shelf.find(&repository.id), loaded) {
-                    Ok(mined) => store.write_if_large(mined).map(Ok),
-                    Err(error) => Ok(Err(Failure::new(&repository.name, &error))),
-                }
+            let outcomes = crew.map(wave, Default::default, |loaded, repository| match mine(repository, loaded) {
+                Ok(mined) => store.write_if_large(mined).map(Ok),
+                Err(error) => Ok(Err(Failure::new(&repository.name, &error))),
             })?;
             for (repository, outcome) in wave.iter().zip(outcomes.into_results()) {
                 match outcome {
@@ -104,7 +113,7 @@ pub fn ingest_listed(Listing { repositories, mut notes }: Listing, out: &Path, o
             }
         }
         if failures.len() == repositories.len() {
-            bail!(failures.iter().map(Failure::to_string).collect::<Vec<_>>().join("\n"));
+            return Err(Failure::of_all(&failures));
         }
         let mut summary = store.commit(options.prune)?;
         notes.append(&mut summary.notes);
@@ -122,15 +131,35 @@ pub fn ingest_one(repository: &Repository, folder: &Path, options: &Options) -> 
     })
 }
 
-/// Puts the projects of these records into the writer's dataset. Their files must be in its folder.
-pub fn commit(writer: Writer, records: Vec<SegmentInfo>, prune: bool) -> Result<Summary> {
+/// Puts what [`ingest_one`] gave for each repository into the writer's dataset. The files must be in its folder.
+pub fn commit(writer: Writer, mined: Vec<(&Repository, Result<SegmentInfo, Failure>)>, prune: bool) -> Result<Summary> {
     let summary = Crew::run(1, |_| {
-        let projects = records.iter().flat_map(|segment| &segment.projects);
-        let added: Vec<_> = projects.map(|it| (it.id.clone(), State::of(it).unwrap_or_default().origin)).collect();
+        let (mut added, mut records, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+        let (committed, mut loaded) = (Shelf::with(&writer, Vec::new())?, Loaded::default());
+        let mut admit = |repository: &Repository, record: SegmentInfo| {
+            if !prune && let Some(namesake) = Namesake::find(repository, &committed, &mut loaded)? {
+                let segment = writer.load(&record, Needs::ALL)?;
+                namesake.admit(segment.history.forest().node(segment.projects[0]))?;
+            }
+            Ok(record)
+        };
+        for (repository, record) in mined {
+            match record.and_then(|it| admit(repository, it).map_err(|error| Failure::new(&repository.name, &error))) {
+                Ok(record) => {
+                    added.push(repository);
+                    records.push(record);
+                }
+                Err(failure) => failures.push(failure),
+            }
+        }
+        if records.is_empty() {
+            return Err(Failure::of_all(&failures));
+        }
+        drop(committed);
         let shelf = Shelf::with(&writer, records)?;
         let mut store = Store::new(&writer, &shelf);
-        added.iter().try_for_each(|(id, origin)| store.add(id, *origin, store::Outcome::Unchanged))?;
-        store.commit(prune)
+        added.iter().try_for_each(|it| store.add(&it.id, it.origin(), store::Outcome::Unchanged))?;
+        Ok(Summary { failures, ..store.commit(prune)? })
     })?;
     writer.finish().map(|()| summary)
 }

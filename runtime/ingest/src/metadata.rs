@@ -133,7 +133,7 @@ impl Metadata {
 }
 
 /// Where forges show the repository that has this URL.
-fn home_page(url: &str) -> String {
+pub fn home_page(url: &str) -> String {
     let web = match url.split_once("://") {
         Some(("http" | "https", _)) => url.to_owned(),
         Some(("git" | "ssh", rest)) if !rest.contains(':') => format!("https://{rest}"),

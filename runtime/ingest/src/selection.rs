@@ -38,7 +38,7 @@ pub struct Selection {
 }
 
 /// The last second that a day or time covers, since 1970. Without an offset it is in UTC.
-pub(crate) fn last_second(text: &str) -> Result<i64> {
+pub fn last_second(text: &str) -> Result<i64> {
     let civil = || match text.contains(':') {
         true => text.parse::<DateTime>(),
         false => text.parse::<Date>().map(|day| day.at(23, 59, 59, 0)),

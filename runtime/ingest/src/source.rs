@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -65,6 +66,16 @@ pub(crate) enum Location {
     Url(String),
 }
 
+/// Without a URL's credentials.
+impl fmt::Display for Location {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Location::Git(path) | Location::Folder(path) => path.display().fmt(out),
+            Location::Url(url) => out.write_str(&remote::public(url)),
+        }
+    }
+}
+
 /// A repository before it has its name.
 pub(crate) struct Found {
     location: Location,
@@ -114,6 +125,7 @@ fn search(path: &Path, found: &mut Vec<Found>, notes: &mut Vec<String>) -> Resul
     ensure!(!boa_fuse_dataset::is_dataset(&root), "it is a dataset already");
     let spelled = |path: &Path| text::name(path.as_os_str().as_encoded_bytes()).replace(std::path::MAIN_SEPARATOR, "/");
     let (before, mut has_files, mut sources) = (found.len(), false, 0_usize);
+    let mut links = Vec::new();
     let mut walk = WalkDir::new(&root).sort_by_file_name().into_iter();
     while let Some(entry) = walk.next() {
         let entry = match entry {
@@ -131,13 +143,22 @@ fn search(path: &Path, found: &mut Vec<Found>, notes: &mut Vec<String>) -> Resul
         } else if entry.file_type().is_file() {
             has_files = true;
             sources += usize::from(Language::of(&entry.file_name().to_string_lossy()).is_some());
+        } else if !is_folder && path.canonicalize().is_ok_and(|target| target.is_dir() && !target.starts_with(&root)) {
+            links.push(path.to_owned());
         }
         if is_folder && (is_repository || folder::is_dataset(&entry)) {
             walk.skip_current_dir();
         }
     }
+    // Such a link can lead anywhere, even to all that is above the source.
+    let unfollowed = links.first().map(|first| {
+        let (links, first) = (text::counted(links.len(), "link"), first.display());
+        format!("did not follow {links} to a folder elsewhere, such as {first}; give it as a source to have it read")
+    });
+    notes.extend(unfollowed.clone());
     if found.len() == before {
-        ensure!(has_files, "it holds no git repository and no file");
+        let unfollowed = unfollowed.map(|note| format!("; {note}")).unwrap_or_default();
+        ensure!(has_files, "it holds no git repository and no file{unfollowed}");
         if sources == 0 {
             notes.push(format!("{} holds no git repository, and no source file that can be parsed", path.display()));
         }
@@ -182,10 +203,7 @@ fn names(found: &[Found]) -> Vec<String> {
         if clashing.iter().all(|index| found[*index].depth + extra > found[*index].parts.len()) {
             // What still clashes differs in `.git` alone.
             for index in clashing {
-                names[index] = match &found[index].location {
-                    Location::Git(path) | Location::Folder(path) => path.display().to_string(),
-                    Location::Url(url) => remote::public(url),
-                };
+                names[index] = found[index].location.to_string();
             }
             return names;
         }

@@ -58,7 +58,8 @@ pub struct Gap {
 }
 
 impl Summary {
-    pub(crate) fn of(segments: &[SegmentInfo]) -> Self {
+    /// What these segments hold.
+    pub fn of(segments: &[SegmentInfo]) -> Self {
         let mut summary = Summary::default();
         for project in segments.iter().flat_map(|segment| &segment.projects) {
             summary.projects += 1;
@@ -83,6 +84,11 @@ impl Failure {
         let mut causes: Vec<_> = error.chain().map(|cause| cause.to_string().replace('\n', " ")).collect();
         causes.dedup();
         Failure { name: name.to_owned(), cause: causes.join(": ") }
+    }
+
+    /// The error of an ingest that left out every repository.
+    pub(crate) fn of_all(failures: &[Failure]) -> anyhow::Error {
+        anyhow::Error::msg(failures.iter().map(Failure::to_string).collect::<Vec<_>>().join("\n"))
     }
 }
 

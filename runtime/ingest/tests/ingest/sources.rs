@@ -1,7 +1,7 @@
 //! Kinds of source, names and metadata.
 
 use boa_fuse_dataset::Writer;
-use boa_fuse_ingest::{commit, info, ingest, ingest_one, list};
+use boa_fuse_ingest::{commit, ingest, ingest_one, list};
 use boa_fuse_job::schema::{ForgeKind, Project};
 
 use crate::support::{Lab, Repository, class, content, put};
@@ -131,7 +131,7 @@ fn the_halves_of_an_ingest_give_the_whole() {
     let listing = list(&[lab.path("repos").into()], &lab.options.selection).unwrap();
     let records = listing.repositories.iter().rev().map(|repository| {
         let sent = serde_json::from_str(&serde_json::to_string(repository).unwrap()).unwrap();
-        ingest_one(&sent, writer.path(), &lab.options).unwrap()
+        (repository, Ok(ingest_one(&sent, writer.path(), &lab.options).unwrap()))
     });
     let records = records.collect();
     assert_eq!(commit(writer, records, false).unwrap().projects, 3);
@@ -140,24 +140,17 @@ fn the_halves_of_an_ingest_give_the_whole() {
     assert_eq!(lab.ingest().unchanged, 3);
 }
 
+#[cfg(unix)]
 #[test]
-fn info_counts_what_the_dataset_holds() {
+fn a_link_to_a_folder_elsewhere_is_named() {
     let lab = Lab::new();
-    let repository = lab.repository("tool");
-    repository.commit("root", &[put("A.java", "class {"), put("README", "")]);
-    repository.commit("fix", &[put("A.java", class([1]))]);
-    lab.ingest();
-    let text = boa_fuse_ingest::Info { bytes: 2500, ..info(&lab.dataset()) }.to_string();
-    let expected = "\
-projects        1
-commits         2
-file versions   3
-parsed          every file version
-parse failures  1
-languages       Java (1 file)
-size            2.5 kB
-
-  commits  file versions  parse failures  project
-        2              3               1  tool";
-    assert_eq!(text, expected);
+    Repository::new(lab.path("elsewhere/linked"), &[]);
+    std::fs::create_dir(lab.path("repos")).unwrap();
+    for (target, link) in [("elsewhere", "repos/more"), ("repos", "repos/loop")] {
+        std::os::unix::fs::symlink(lab.path(target), lab.path(link)).unwrap();
+    }
+    assert!(lab.refusal(lab.path("repos")).contains("did not follow 1 link"));
+    lab.repository("own");
+    assert!(lab.ingest().notes[0].contains("repos/more; give it as a source"));
+    assert_eq!(lab.ingest_from(lab.path("repos/more")).projects, 2);
 }

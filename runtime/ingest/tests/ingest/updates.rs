@@ -1,10 +1,10 @@
 //! Bringing a dataset up to date.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use boa_fuse_dataset::{Level, Manifest, Needs, Writer};
-use boa_fuse_ingest::info;
 use boa_fuse_job::forest::{Builder, Node};
 use boa_fuse_job::schema::{ChangedFile, CodeRepository, NodeType, Project, Revision};
 
@@ -136,16 +136,6 @@ fn a_lost_segment_that_no_source_makes_again_is_named() {
 }
 
 #[test]
-fn a_project_that_takes_the_id_of_another_is_named() {
-    let lab = Lab::new();
-    let [ann, bob] = ["ann/utils", "bob/utils"].map(|name| two_commits(&lab, name));
-    assert!(lab.ingest_from(ann.path).notes.is_empty());
-    assert!(lab.ingest_from(&bob.path).notes[0].starts_with("replaced 1 project from another place"));
-    bob.commit("more", &[]);
-    assert!(lab.ingest_from(&bob.path).notes.is_empty());
-}
-
-#[test]
 fn a_repository_joins_imported_projects_that_are_not_in_order() {
     let (lab, mut builder, mut random) = (Lab::new(), Builder::default(), fastrand::Rng::with_seed(1));
     let projects = ["z", "a"].map(|id| {
@@ -162,7 +152,8 @@ fn a_repository_joins_imported_projects_that_are_not_in_order() {
 
     two_commits(&lab, "m");
     lab.ingest();
-    assert!(info(&lab.dataset()).projects.iter().map(|project| &project.id).eq(["a", "m", "z"]));
+    let ranks: BTreeMap<_, _> = lab.dataset().manifest().projects().map(|it| (it.rank, it.id.clone())).collect();
+    assert!(ranks.values().eq(["a", "m", "z"]));
     assert!(lab.dataset().manifest().lacks.contains("main_language"));
 }
 
