@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -16,7 +16,7 @@ use clap::Args;
 use super::Usage;
 use crate::cache::Cache;
 use crate::console::Console;
-use crate::driver::{self, Choice, Data, Driver, Entry, Sample};
+use crate::driver::{self, Amount, Choice, Data, Driver, Entry, Sample};
 use crate::fuse::{Rule, Rules};
 use crate::source::Source;
 
@@ -75,8 +75,7 @@ fn named<'e>(entries: &'e mut [Entry], name: &str) -> Result<&'e mut Entry> {
 
 fn named_number(text: &str) -> Result<(String, f64), String> {
     let (name, number) = text.rsplit_once('=').ok_or("write the program's name, `=` and a number")?;
-    let number =
-        number.parse().ok().filter(|number| (0.0..=1e9).contains(number)).ok_or("the number must be from 0 to 1e9")?;
+    let Amount(number) = number.parse().unwrap_or(f64::NAN).try_into()?;
     Ok((name.to_owned(), number))
 }
 
@@ -162,6 +161,17 @@ impl Running {
         };
         let job_cache = self.job_cache.as_deref().map(Cache::at).transpose()?;
         Ok(Driver { console, cache: Cache::locate()?, job_cache, rules, options, choice })
+    }
+}
+
+/// Refuses the files that options name for writing, if one is an input.
+pub fn protect_inputs<'a>(
+    files: impl IntoIterator<Item = &'a PathBuf>,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<()> {
+    match driver::find_input(files, inputs) {
+        Some(file) => bail!(Usage(format!("{} is an input, and will not be replaced", file.display()))),
+        None => Ok(()),
     }
 }
 

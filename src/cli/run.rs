@@ -7,10 +7,10 @@ use boa_fuse_engine::{Destination, Format};
 use clap::Args;
 
 use super::Usage;
-use super::options::{Programs, Running};
+use super::options::{Programs, Running, protect_inputs};
 use super::spark::Placement;
 use crate::console::Console;
-use crate::driver::{self, Compiled, Driver, Entry};
+use crate::driver::{self, Compiled, Driver};
 use crate::plural::count;
 use crate::report::{self, Report};
 
@@ -47,7 +47,8 @@ impl Run {
             let option = if self.out.is_some() { "--out" } else { "--report" };
             bail!(Usage(format!("{option} needs --data, since nothing runs without it")));
         }
-        protect_inputs(&entries, [&self.trace, &self.task_graph, &self.placement.spark_log].into_iter().flatten())?;
+        let files = [&self.trace, &self.task_graph, &self.placement.spark_log];
+        protect_inputs(files.into_iter().flatten(), entries.iter().flat_map(driver::inputs))?;
         let cluster = self.placement.cluster()?;
         if cluster.is_some() && self.trace.is_some() {
             bail!(Usage("--trace is for local runs; Spark's own web page shows its tasks".to_owned()));
@@ -102,14 +103,6 @@ fn build(driver: &Driver<'_>, programs: &[Compiled]) -> Result<()> {
         super::print(format_args!("{}: {}", if names.len() > 1 { "fused" } else { "alone" }, names.join(", ")))?;
     }
     super::print(format_args!("job: {}", library.display()))
-}
-
-/// Refuses to write any of the files if it is a program, or names data.
-pub fn protect_inputs<'p>(entries: &[Entry], mut files: impl Iterator<Item = &'p PathBuf>) -> Result<()> {
-    match files.find(|file| entries.iter().flat_map(driver::inputs).any(|input| driver::is_same_file(file, input))) {
-        Some(file) => bail!(Usage(format!("{} is an input, and will not be replaced", file.display()))),
-        None => Ok(()),
-    }
 }
 
 fn write(path: &Path, text: String) -> Result<()> {

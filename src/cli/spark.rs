@@ -7,7 +7,8 @@ use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 
 use super::Usage;
-use crate::driver::{Data, Driver, is_same_file};
+use super::options::protect_inputs;
+use crate::driver::{Data, Driver};
 use crate::spark::{Cluster, task};
 
 /// Where the work is done.
@@ -71,9 +72,7 @@ pub fn ingest(cluster: &Cluster, driver: &Driver<'_>, data: &Data, out: &Path, p
     {
         bail!(Usage(format!("{} is a dataset of Boa's; convert it without --engine spark", path.display())));
     }
-    if cluster.log.as_deref().zip(data.selection.metadata.as_deref()).is_some_and(|(log, it)| is_same_file(log, it)) {
-        bail!(Usage("--spark-log names the metadata, which will not be replaced".to_owned()));
-    }
+    protect_inputs(&cluster.log, data.selection.metadata.as_deref())?;
     let mut summary = cluster.ingest(driver, data, out, prune)?;
     summary.failures.drain(..).for_each(|failure| driver.console.error(failure));
     summary.warnings().for_each(|warning| driver.console.warning(warning));

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use boa_fuse_dataset::{Dataset, Listed, Needs, ProjectBrief, is_dataset};
+use boa_fuse_dataset::{Dataset, Listed, Needs, ProjectBrief, Writer, is_dataset};
 use boa_fuse_import::is_boa_dataset;
 use boa_fuse_ingest::{Pins, Selection, Source};
 
@@ -94,12 +94,19 @@ impl Driver<'_> {
         if let Some(folder) = data.dataset()?.filter(|folder| is_dataset(folder)) {
             return Dataset::open_as(folder);
         }
-        let folder = self.converted(data)?;
-        if is_dataset(&folder) && Dataset::<ProjectBrief>::open_as(&folder).is_err() {
-            std::fs::remove_dir_all(&folder)?;
+        self.open_copy(data, &self.converted(data)?, needs, &Pins::new())
+    }
+
+    /// Makes a folder of the cache hold just the data, and opens it. One whose manifest is damaged is made again.
+    pub fn open_copy<P: Listed>(&self, data: &Data, copy: &Path, needs: Needs, pins: &Pins) -> Result<Dataset<P>> {
+        let open = || self.update(data, copy, needs, pins.clone(), true).and_then(|_| Dataset::open_as(copy));
+        match open() {
+            Err(_) if is_dataset(copy) && Dataset::<ProjectBrief>::open_as(copy).is_err() => {
+                std::fs::remove_dir_all(copy)?;
+                open()
+            }
+            opened => opened,
         }
-        self.convert(data, &folder, needs, Pins::new())?;
-        Dataset::open_as(&folder)
     }
 
     /// Where the cache keeps its copy of the data.
@@ -109,11 +116,6 @@ impl Driver<'_> {
         // Of repositories, only the chosen ones are read.
         let choice = if data.dataset()?.is_none() { self.choice.as_ref() } else { None };
         self.cache.entry("datasets", &key.with(format!("{choice:?}")))
-    }
-
-    /// Makes the dataset in `out` hold just the data, and gives a line that sums it up.
-    pub fn convert(&self, data: &Data, out: &Path, needs: Needs, pins: Pins) -> Result<String> {
-        self.update(data, out, needs, pins, true)
     }
 
     /// Brings a dataset of the user's up to date. Its other projects stay, unless they are to be pruned.
@@ -166,4 +168,9 @@ impl Driver<'_> {
         summary.warnings().for_each(|warning| self.console.warning(warning));
         Ok(summary.to_string())
     }
+}
+
+/// Removes the damaged segments of a copy in the cache, so that they are made again. Says whether there were any.
+pub fn repair_copy(copy: &Path) -> bool {
+    Writer::open(copy).and_then(|writer| writer.remove_damaged_segments()).is_ok_and(|removed| removed > 0)
 }

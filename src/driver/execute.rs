@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-use boa_fuse_dataset::{Dataset, Needs, ProjectBrief, Writer};
+use boa_fuse_dataset::{Dataset, Needs, ProjectBrief};
 use boa_fuse_engine::{Failure, Group, Library, Observer, Options, Plan, ProgramReport, Report};
 
-use super::{Compiled, Data, Driver, STACK_BYTES};
+use super::{Compiled, Data, Driver, STACK_BYTES, repair_copy};
 use crate::console::{Console, Progress};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::fuse::metadata_reads;
@@ -121,13 +121,10 @@ impl Driver<'_> {
 
     /// Removes damaged segments from the cache's copies of the data, and says whether there were any.
     fn repair(&self, programs: &[Compiled], report: &Report) -> bool {
-        let is_unexplained = |it: &&ProgramReport| it.result.as_ref().is_err_and(|failure| failure.position.is_none());
-        let inputs =
-            report.programs.iter().filter(is_unexplained).filter_map(|it| programs[it.id as usize].entry.data.as_ref());
+        let inputs = unexplained_failures(report).filter_map(|it| programs[it.id as usize].entry.data.as_ref());
         let copies: BTreeSet<_> =
             inputs.filter_map(|data| self.converted(data).ok()).filter(|copy| copy.exists()).collect();
-        let removed = |copy| Writer::open(copy).and_then(|writer| writer.remove_damaged_segments()).unwrap_or_default();
-        copies.into_iter().map(removed).sum::<usize>() > 0
+        copies.iter().filter(|copy| repair_copy(copy)).count() > 0
     }
 
     /// Removes the earlier results of the programs that failed, and tells of those and of the projects that were skipped.
@@ -158,6 +155,11 @@ impl Driver<'_> {
             None => self.console.warning([vec![title], place].concat().join(", ")),
         }
     }
+}
+
+/// The programs that failed at no place in their text, as they do on damaged data.
+pub fn unexplained_failures(report: &Report) -> impl Iterator<Item = &ProgramReport> {
+    report.programs.iter().filter(|it| it.result.as_ref().is_err_and(|failure| failure.position.is_none()))
 }
 
 /// The positions of the programs of each input.

@@ -13,10 +13,10 @@ use anyhow::Result;
 use boa_fuse_engine::{Options, Shape};
 use boa_fuse_job::schema::NodeType;
 pub use choice::{Choice, Sample};
-pub use data::Data;
+pub use data::{Data, repair_copy};
 pub use entries::{discover, program_files, read_source};
-pub use execute::{Bound, Outcome, by_input, fusion_groups};
-pub use outputs::{inputs, is_same_file};
+pub use execute::{Bound, Outcome, by_input, fusion_groups, unexplained_failures};
+pub use outputs::{find_input, inputs};
 
 use crate::build::Builder;
 use crate::cache::Cache;
@@ -56,6 +56,19 @@ pub struct Entry {
     pub weight: Option<f64>,
     /// Seconds after the run's start.
     pub release: f64,
+}
+
+/// A weight or a release time that the user gave.
+#[derive(serde::Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Amount(pub f64);
+
+impl TryFrom<f64> for Amount {
+    type Error = &'static str;
+
+    fn try_from(number: f64) -> Result<Self, Self::Error> {
+        (0.0..=1e9).contains(&number).then_some(Amount(number)).ok_or("the number must be from 0 to 1e9")
+    }
 }
 
 pub struct Compiled {

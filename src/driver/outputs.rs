@@ -1,5 +1,7 @@
 //! The files in the folder of results: none may be an input, and none may outlast its program's failure.
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -29,11 +31,7 @@ impl Driver<'_> {
     pub fn discard_results(&self, entry: &Entry) {
         let files: Vec<_> =
             Format::value_variants().iter().flat_map(|format| self.result_files_as(entry, *format)).collect();
-        for file in files
-            .iter()
-            .filter(|file| file.is_file())
-            .filter(|file| !inputs(entry).any(|input| is_same_file(input, file)))
-        {
+        for file in files.iter().filter(|file| file.is_file() && find_input([file], inputs(entry)).is_none()) {
             match std::fs::remove_file(file) {
                 Err(error) if file.exists() => {
                     self.console.error(format_args!("cannot remove {}: {error}", file.display()))
@@ -45,9 +43,7 @@ impl Driver<'_> {
 
     pub(super) fn protect_inputs(&self, programs: &[Compiled]) -> Result<()> {
         let files = programs.iter().flat_map(|program| self.result_files(&program.entry));
-        let existing: Vec<_> = files.filter_map(|file| file.canonicalize().ok()).collect();
-        let inputs = programs.iter().filter(|_| !existing.is_empty()).flat_map(|program| inputs(&program.entry));
-        match inputs.filter_map(|input| input.canonicalize().ok()).find(|input| existing.contains(input)) {
+        match find_input(files, programs.iter().flat_map(|program| inputs(&program.entry))) {
             Some(input) => {
                 bail!("the results would replace {}, which is an input; choose another --out", input.display())
             }
@@ -62,6 +58,11 @@ pub fn inputs(entry: &Entry) -> impl Iterator<Item = &Path> {
     entry.path.as_deref().into_iter().chain(data)
 }
 
-pub fn is_same_file(left: &Path, right: &Path) -> bool {
-    left.canonicalize().is_ok_and(|left| right.canonicalize().is_ok_and(|right| left == right))
+/// The first of the files that is one of the inputs, under whatever name.
+pub fn find_input<'a, F: AsRef<Path>>(
+    files: impl IntoIterator<Item = F>,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Option<F> {
+    let inputs: LazyCell<HashSet<_>, _> = LazyCell::new(|| inputs.into_iter().flat_map(Path::canonicalize).collect());
+    files.into_iter().find(|file| file.as_ref().canonicalize().is_ok_and(|file| inputs.contains(&file)))
 }

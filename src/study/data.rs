@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
-use boa_fuse_dataset::{Dataset, Needs, ProjectInfo, Writer, is_dataset};
+use boa_fuse_dataset::{Dataset, Needs, ProjectInfo, is_dataset};
 use boa_fuse_engine::ProjectFilter;
 use boa_fuse_import::is_boa_dataset;
 use boa_fuse_ingest::{Pins, Selection, Source, list, pins};
@@ -15,7 +15,7 @@ use super::Origin;
 use super::kept::Shelf;
 use super::record::DatasetRecord;
 use crate::cache::{Cache, Key};
-use crate::driver::{Choice, Data, Driver};
+use crate::driver::{Choice, Data, Driver, repair_copy};
 
 pub struct Opened {
     /// The dataset itself, so that running on it reads no source again.
@@ -56,7 +56,7 @@ impl Opened {
 
         let (digest, is_copy) = (dataset.manifest().digest(), data.paths().all(|path| path != folder));
         let mut projects = match commits(&dataset, &digest, shelf) {
-            Err(_) if is_copy && repair(&folder) => {
+            Err(_) if is_copy && repair_copy(&folder) => {
                 return Opened::new(origin, needs, pinned, driver, shelf, fetched);
             }
             projects => projects?,
@@ -91,7 +91,7 @@ impl Opened {
 
     /// Removes the damaged segments of a copy in the cache, and says whether there were any.
     pub fn repair(&self) -> bool {
-        self.is_copy && repair(self.dataset.path())
+        self.is_copy && repair_copy(self.dataset.path())
     }
 }
 
@@ -100,21 +100,13 @@ fn open(data: &Data, needs: Needs, pinned: Option<&Pins>, driver: &Driver<'_>) -
     let Some(pins) = pinned.filter(|_| !data.paths().any(is_fixed)) else { return driver.open(data, needs) };
     let key = Key::default().with(env!("BOA_FUSE_READERS")).with(format!("{data:?} {pins:?}"));
     let folder = driver.cache.entry("datasets", &key)?;
-    if is_dataset(&folder) && Dataset::open(&folder).is_err() {
-        std::fs::remove_dir_all(&folder)?;
-    }
     // Repositories that the record leaves out need not be read.
     let ids = list(&data.sources, &data.selection)?.repositories.into_iter().map(|repository| repository.id);
     let (recorded, others): (Vec<_>, Vec<_>) = ids.partition(|id| pins.contains_key(id));
     let choice = Choice::new(&recorded, None).filter(|_| !others.is_empty());
     let reader =
         Driver { cache: Cache::locate()?, job_cache: None, options: driver.options.clone(), choice, ..*driver };
-    reader.convert(data, &folder, needs, pins.clone())?;
-    Dataset::open(folder)
-}
-
-fn repair(copy: &Path) -> bool {
-    Writer::open(copy).and_then(|writer| writer.remove_damaged_segments()).is_ok_and(|removed| removed > 0)
+    reader.open_copy(data, &folder, needs, pins)
 }
 
 /// Finding them reads every project's history, so they are kept like a result.

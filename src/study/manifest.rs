@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use boa_fuse_engine::Format;
-use boa_fuse_ingest::{Selection, Source};
-use clap::Args;
+use boa_fuse_ingest::{Selection, Source, last_second};
 use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::{Spanned, Value};
@@ -15,7 +14,7 @@ use super::document::{Document, Inside};
 use super::files::resolve;
 use super::substitute::{Name, Snippet, Substitutions, expand};
 use super::{Inputs, Origin, Program, Study, template};
-use crate::driver::program_files;
+use crate::driver::{Amount, program_files};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -168,11 +167,8 @@ impl DatasetTable {
             return Err(document.error(rev.span(), "`rev` and `all-branches` exclude each other"));
         }
         if let Some(until) = &self.until {
-            let option = Selection::augment_args(clap::Command::new("ingest"));
-            if let Err(error) = option.try_get_matches_from(["", &format!("--until={}", until.get_ref().0)]) {
-                let cause = std::error::Error::source(&error).unwrap_or(&error);
-                return Err(document.error(until.span(), format_args!("`until`: {cause}")));
-            }
+            last_second(&until.get_ref().0)
+                .map_err(|error| document.error(until.span(), format_args!("`until`: {error}")))?;
         }
         let source = |word: &String| match (Source::from(word), document.folder.join(word)) {
             (Source::Url(url), path) if !path.exists() => Source::Url(url),
@@ -269,17 +265,5 @@ impl TryFrom<Value> for Time {
             Value::Datetime(time) => Ok(Time(time.to_string())),
             _ => Err("expected a date such as 2020-12-31 or 2020-12-31T18:00:00Z"),
         }
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(try_from = "f64")]
-struct Amount(f64);
-
-impl TryFrom<f64> for Amount {
-    type Error = &'static str;
-
-    fn try_from(number: f64) -> Result<Self, Self::Error> {
-        (0.0..=1e9).contains(&number).then_some(Amount(number)).ok_or("the number must be from 0 to 1e9")
     }
 }

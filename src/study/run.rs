@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use boa_fuse_dataset::Needs;
-use boa_fuse_engine::{Destination, Output, ProgramReport, output_paths};
+use boa_fuse_engine::{Destination, Output, output_paths};
 use boa_fuse_job::abi::Settings;
 use indexmap::IndexMap;
 
@@ -19,7 +19,7 @@ use super::record::{ProgramRecord, Record};
 use super::{Inputs, Program, Study};
 use crate::cache::{self, Key};
 use crate::console::Console;
-use crate::driver::{Compiled, Driver};
+use crate::driver::{Compiled, Driver, unexplained_failures};
 use crate::ir::Op;
 use crate::report::SAMPLE_ROWS;
 
@@ -168,8 +168,7 @@ impl Runner {
                 }
             }
         }
-        let is_unexplained = |it: &ProgramReport| it.result.as_ref().is_err_and(|failure| failure.position.is_none());
-        pass.was_repaired = outcome.report.programs.iter().any(is_unexplained)
+        pass.was_repaired = unexplained_failures(&outcome.report).next().is_some()
             && datasets.values().filter(|dataset| dataset.repair()).count() > 0;
         pass.outcome = Some(outcome);
         Ok(pass)
