@@ -8,6 +8,7 @@ use boa_fuse_job::forest::Builder;
 use boa_fuse_job::schema::{ForgeKind, Kind, NodeType, Project, Role};
 use indexmap::IndexMap;
 use jiff::Timestamp;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::history::{Blobs, History};
@@ -193,11 +194,10 @@ impl Catalog {
         let read = || -> Result<_> {
             let bytes = std::fs::read(path)?;
             let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-            let values = serde_json::Deserializer::from_str(&text);
-            Ok(match text.trim_start().starts_with('[') {
-                true => values.into_iter::<Vec<Metadata>>().collect::<Result<Vec<_>, _>>()?.concat(),
-                false => values.into_iter().collect::<Result<_, _>>()?,
-            })
+            match text.trim_start().starts_with('[') {
+                true => Ok(values::<Vec<Metadata>>(&text)?.concat()),
+                false => values(&text),
+            }
         };
         let entries = read().with_context(|| format!("cannot read the metadata in {}", path.display()))?;
         let are_named = entries.iter().all(|entry| entry.name().is_some());
@@ -232,4 +232,15 @@ impl Catalog {
         );
         matches
     }
+}
+
+/// JSON values, one after another. An error names the field at fault.
+fn values<T: DeserializeOwned>(text: &str) -> Result<Vec<T>> {
+    struct Traced<T>(T);
+    impl<'de, T: Deserialize<'de>> Deserialize<'de> for Traced<T> {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            serde_path_to_error::deserialize(deserializer).map(Traced).map_err(serde::de::Error::custom)
+        }
+    }
+    serde_json::Deserializer::from_str(text).into_iter::<Traced<T>>().map(|value| Ok(value?.0)).collect()
 }

@@ -107,7 +107,7 @@ fn metadata_is_matched_by_name_however_it_was_saved() {
     }
     lab.write("projects.json", "[{\"name\": \"tool\",\n\"stargazers_count\": \"many\"}]");
     let refusal = lab.refusal(lab.path("repos"));
-    assert!(refusal.contains("projects.json") && refusal.contains("line 2"), "{refusal}");
+    assert!(refusal.contains("projects.json: [0].stargazers_count: ") && refusal.contains("line 2"), "{refusal}");
 }
 
 #[test]
