@@ -20,7 +20,7 @@ use quote::{format_ident, quote};
 use serde_json::json;
 
 use crate::fuse::Prepared;
-use crate::ir::{Op, Program, Storage, Type, VariableId};
+use crate::ir::{Initial, Op, Program, Storage, Type, VariableId};
 use crate::source::{Source, Span};
 
 static TEMPLATES: LazyLock<Handlebars<'static>> = LazyLock::new(|| {
@@ -73,6 +73,7 @@ pub fn program(prepared: &Prepared, source: &Source) -> Result<String> {
         "stages": stages.iter().map(Ident::to_string).collect::<Vec<_>>(),
         "tracked": tracked.collect::<std::collections::BTreeSet<_>>(),
         "statics": stored(Storage::Static).count(),
+        "carries_over": stored(Storage::Static).any(|id| program[id].value() != Initial::Constant),
         "retains": prepared.retains_segments(),
         "seed": seed,
         "items": prettyplease::unparse(&items).split_inclusive('\n').map(limit_indentation).collect::<String>(),

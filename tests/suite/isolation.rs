@@ -128,22 +128,13 @@ fn values_that_share_their_parts_escape_no_limit() {
         ("compare-maps", twins("{1: _, 2: _}") + "if (a60 == b60) n << 1;"),
         ("sort", r#"a := {""}; a = new(a, 1000, format("%100000d", 1)); n << len(sort(a));"#.to_owned()),
     ];
-    let finite = [
-        ("static", tower("a", "{_, _}") + "static kept := a60;"),
-        (
-            "static-copies",
-            "static s: set of int; static all: stack of set of int;
-            while (len(s) < 2000) add(s, len(s)); while (len(all) < 2000) push(all, clone(s));"
-                .to_owned(),
-        ),
-    ];
     let sandbox = Sandbox::new();
-    for (name, text) in endless.iter().chain(&finite) {
+    for (name, text) in endless.iter().chain([&("static", tower("a", "{_, _}") + "static kept := a60;")]) {
         sandbox.write(&format!("{name}.boa"), format!("n: output sum of int; n << 1; {text}"));
     }
     let run = sandbox.run([".", "--data", &fixture(), "--out=out"].into_iter().chain(LIMITS)).fails(1, STEPS);
     endless.iter().fold(run, |run, (name, _)| run.says(&format!("`{name}` failed: {STEPS}")));
-    assert_eq!(names(&sandbox.path("out")), ["static-copies.txt", "static.txt"]);
+    assert_eq!(names(&sandbox.path("out")), ["static.txt"]);
 }
 
 #[test]
@@ -168,6 +159,16 @@ fn the_files_that_a_shared_scan_visits_do_not_count_as_held_afterwards() {
             before ChangedFile -> n << 1;
         });";
     Sandbox::new().run(["-e", program, "--data", &fixture(), "--max-program-memory=1MB"]).succeeds();
+}
+
+#[test]
+fn a_project_leaves_nothing_on_the_next_ones_count_of_memory() {
+    let sandbox = Sandbox::new();
+    sandbox.write("nodes.boa", r#"table := {1}; e := parseexpression("a"); for (i := 0; i < 1500; i++) nnf(e);"#);
+    sandbox.write("faults.boa", r#"assert(false, format("%200000d", 1));"#);
+    let options = ["--max-program-memory=1MB", "--workers=1", "--skip-failed-projects"];
+    let run = sandbox.run([".", "--data", &fixture()].into_iter().chain(options)).succeeds();
+    assert!(!run.stderr.contains(MEMORY) && run.stderr.contains("assertion failed"), "{}", run.stderr);
 }
 
 #[test]

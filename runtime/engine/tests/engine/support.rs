@@ -62,6 +62,7 @@ impl Study {
             sites: &[],
             globals: 0,
             statics: 0,
+            carries_over: false,
             retains: false,
             tracked: &[],
             seed: 0,

@@ -23,6 +23,8 @@ pub struct ProgramCode {
     /// The number of global slots, of which the first `statics` keep their values between projects.
     pub globals: usize,
     pub statics: usize,
+    /// Whether the statics can hold anything of a project. Constants cannot.
+    pub carries_over: bool,
     /// Whether the statics can hold nodes, so that nothing may be freed before the task ends.
     pub retains: bool,
     /// A digest of the program's text, which seeds its random numbers.
@@ -360,7 +362,7 @@ impl Program {
             if !self.code.retains {
                 self.knots.take().iter().filter_map(Weak::upgrade).for_each(|slot| slot.set(Value::Undefined));
             }
-            if self.code.statics == 0 {
+            if !self.code.carries_over {
                 self.made.take();
             }
         });
@@ -368,7 +370,7 @@ impl Program {
 
     /// Makes the statics independent of a segment that is about to be freed.
     pub(super) fn end_segment(&self) {
-        if self.code.retains {
+        if self.code.retains || !self.code.carries_over {
             return;
         }
         self.within_budget(|| {

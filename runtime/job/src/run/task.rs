@@ -106,7 +106,9 @@ impl Task {
             self.programs.iter().for_each(|program| program.begin_project(project));
             run_stages(&self.programs, shared.settings.share_scans);
             self.programs.retain(|program| {
-                let goes_on = program.fault.take().is_none_or(|fault| sink.fail(program.id, &fault));
+                let fault = program.fault.take();
+                let goes_on = fault.as_ref().is_none_or(|fault| sink.fail(program.id, fault));
+                program.within_budget(|| drop(fault));
                 program.end_project();
                 goes_on
             });

@@ -53,3 +53,21 @@ impl Detacher {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::List;
+
+    #[test]
+    fn copies_of_a_set_go_on_sharing_a_table_that_owns_its_strings() {
+        let set: Set = [Str::borrowed("text")].into_iter().collect();
+        let copies = [set.0.copy(), set.0.copy()];
+        drop(set);
+        Detacher::default().detach(&mut List::of(&copies.clone().map(|copy| Set(copy).into())));
+        let [first, second] = copies.map(|copy| copy.0.take().unwrap());
+        assert!(Rc::ptr_eq(&first, &second));
+        let key = first.entries().next().unwrap().key.clone().into_str();
+        assert_eq!((key.as_str(), key.as_borrowed()), ("text", None));
+    }
+}

@@ -38,6 +38,7 @@ fn failure(body: Body) -> Option<String> {
         tracked: &[],
         globals: 0,
         statics: 0,
+        carries_over: false,
         retains: false,
         seed: 0,
     };

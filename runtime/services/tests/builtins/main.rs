@@ -52,8 +52,16 @@ fn on_project(forest: &Forest<'_>, project: u32, body: impl FnOnce(&Program) -> 
         PANIC.set(std::panic::catch_unwind(body).err());
         Ok(())
     }
-    static CODE: ProgramCode =
-        ProgramCode { stages: &[stage], sites: &[], tracked: &[], globals: 0, statics: 0, retains: false, seed: 1 };
+    static CODE: ProgramCode = ProgramCode {
+        stages: &[stage],
+        sites: &[],
+        tracked: &[],
+        globals: 0,
+        statics: 0,
+        carries_over: false,
+        retains: false,
+        seed: 1,
+    };
     static JOB: &[&ProgramCode] = &[&CODE];
     BODY.set(Some(Box::new(body)));
     // SAFETY: The program retains no nodes.
