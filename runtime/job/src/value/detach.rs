@@ -44,12 +44,19 @@ impl Detacher {
             *table = detached.clone();
             return;
         }
-        for entry in Rc::make_mut(table).entries_mut() {
-            self.detach(&mut entry.key);
-            self.detach(&mut entry.value);
-        }
+        Rc::make_mut(table).settle(|value| self.detach(value));
         if is_shared {
             self.tables.insert(address, table.clone());
+        }
+    }
+}
+
+impl Value {
+    /// Whether it points into a segment, or can come to through another holder.
+    pub(super) fn may_borrow(&self) -> bool {
+        match self {
+            Value::Str(text) => text.as_borrowed().is_some(),
+            other => matches!(other, Value::List(_) | Value::Map(_) | Value::Set(_)),
         }
     }
 }
@@ -69,5 +76,17 @@ mod tests {
         assert!(Rc::ptr_eq(&first, &second));
         let key = first.entries().next().unwrap().key.clone().into_str();
         assert_eq!((key.as_str(), key.as_borrowed()), ("text", None));
+    }
+
+    #[test]
+    fn what_a_map_gains_between_two_segments_is_detached_too() {
+        let (map, text) = (Map::default(), || Value::Str(Str::borrowed("text")));
+        for round in 0..40 {
+            map.insert(Value::Int(round), text());
+            map.insert(Value::Int(round / 3), text());
+            map.remove(&Value::Int(round - 2));
+            Detacher::default().detach(&mut map.clone().into());
+            assert!(!map.values().items().iter().any(Value::may_borrow));
+        }
     }
 }

@@ -12,6 +12,8 @@ pub struct Table {
     entries: Vec<Option<Entry>>,
     index: Index,
     len: usize,
+    /// No entry before this position holds anything that can point into a segment.
+    settled: usize,
 }
 
 #[derive(Clone)]
@@ -22,7 +24,7 @@ pub struct Entry {
 }
 
 impl Table {
-    pub const EMPTY: &Table = &Table { entries: Vec::new(), index: Index::EMPTY, len: 0 };
+    pub const EMPTY: &Table = &Table { entries: Vec::new(), index: Index::EMPTY, len: 0, settled: 0 };
 
     pub fn len(&self) -> usize {
         self.len
@@ -32,8 +34,13 @@ impl Table {
         self.entries.iter().flatten()
     }
 
-    pub fn entries_mut(&mut self) -> impl Iterator<Item = &mut Entry> {
-        self.entries.iter_mut().flatten()
+    /// Has `detach` go over the entries that may point into a segment. For a static that gathers names, those are the
+    /// new ones.
+    pub fn settle(&mut self, mut detach: impl FnMut(&mut Value)) {
+        let unsettled = &mut self.entries[self.settled..];
+        unsettled.iter_mut().flatten().flat_map(|entry| [&mut entry.key, &mut entry.value]).for_each(&mut detach);
+        let is_settled = |entry: &Entry| !entry.key.may_borrow() && !entry.value.may_borrow();
+        self.settled += unsettled.iter().take_while(|entry| entry.as_ref().is_none_or(is_settled)).count();
     }
 
     /// The key's position and entry.
@@ -48,6 +55,9 @@ impl Table {
     }
 
     pub fn set(&mut self, position: usize, value: Value) {
+        if position < self.settled && value.may_borrow() {
+            self.settled = position;
+        }
         if let Some(entry) = &mut self.entries[position] {
             entry.value = value;
         }
@@ -67,7 +77,7 @@ impl Table {
         self.len -= 1;
         if self.entries.len() > 2 * self.len + 2 {
             self.entries.retain(Option::is_some);
-            self.index = Index::EMPTY;
+            (self.index, self.settled) = (Index::EMPTY, 0);
             self.index_from(0);
         }
     }
@@ -76,7 +86,7 @@ impl Table {
     pub fn of_distinct(capacity: usize, distinct: impl Iterator<Item = Entry>) -> Table {
         let mut entries = Vec::with_capacity(capacity);
         entries.extend(distinct.map(Some));
-        let mut table = Table { len: entries.len(), entries, index: Index::EMPTY };
+        let mut table = Table { len: entries.len(), entries, ..Table::default() };
         table.index_from(0);
         table
     }
@@ -85,7 +95,7 @@ impl Table {
     pub fn roomy_copy(&self) -> Table {
         let mut entries = Vec::with_capacity(self.entries.len() + 4);
         entries.extend_from_slice(&self.entries);
-        Table { entries, index: self.index.clone(), len: self.len }
+        Table { entries, index: self.index.clone(), ..*self }
     }
 
     #[inline]
