@@ -5,6 +5,7 @@ mod needs;
 mod preconditions;
 mod rules;
 mod scans;
+mod state;
 mod uses;
 
 use boa_fuse_dataset::Needs;

@@ -17,8 +17,17 @@ pub struct Uses {
 
 impl Uses {
     pub fn of(program: &Program) -> Uses {
+        Uses::of_statements(program.statements())
+    }
+
+    /// Leaves out the changes that other statements make.
+    pub fn with_changes_by<'a>(self, statements: impl Iterator<Item = &'a Statement>) -> Uses {
+        Uses { changed: Uses::of_statements(statements).changed, ..self }
+    }
+
+    fn of_statements<'a>(statements: impl Iterator<Item = &'a Statement>) -> Uses {
         let mut uses = Uses { escapes: HashMap::new(), changed: Vec::new() };
-        for statement in program.statements() {
+        for statement in statements {
             if let Statement::Assign(target, value) = statement {
                 target.operands.first().into_iter().for_each(|container| uses.change(container));
                 target.operands.iter().chain([value]).for_each(|part| uses.expression(part, false));

@@ -269,7 +269,7 @@ impl Expr {
 
     /// Whether it can call one of the program's functions or traversals.
     pub fn may_run_code(&self) -> bool {
-        self.any(&mut |expr| expr.operands.iter().any(|operand| operand.ty.is_closure()))
+        self.any(&mut |expr| !expr.has_trait(Trait::Mutates) && expr.operands.iter().any(|it| it.ty.is_closure()))
     }
 
     /// Whether a string, node or container may come out undefined.

@@ -119,7 +119,15 @@ fn ingest_on_demand_gives_the_results_of_a_full_one() {
 
 #[test]
 fn a_project_is_divided_only_if_nothing_carries_over_between_revisions() {
-    let walk = |clauses: &str| format!("o: output collection of int; n := 0; visit(input, visitor {{ {clauses} }});");
+    let set = |setup: &str, clauses: &str| {
+        format!("o: output collection of int; n := 0; s: set of int; {setup} visit(input, visitor {{ {clauses} }});")
+    };
+    let walk = |clauses: &str| set("", clauses);
+    let flow = |reset: &str| {
+        let traverse = "traverse(getcfg(m), TraversalDirection.FORWARD, TraversalKind.DFS, t);";
+        let traversal = "t := traversal(node: CFGNode): int { if (def(getvalue(node))) o << 1; return 1; };";
+        set(traversal, &format!("before m: Method -> {{ {reset} {traverse} }}"))
+    };
     for (text, is_divisible) in [
         (walk("before Method -> o << n;"), true),
         (walk("before r: Revision -> n = len(r.log); before Method -> o << n;"), true),
@@ -139,11 +147,28 @@ fn a_project_is_divided_only_if_nothing_carries_over_between_revisions() {
             ),
             false,
         ),
+        (walk("before p: Project -> n = len(p.name); before Method -> o << n;"), true),
+        (walk("before m: Method -> { n = len(m.name); o << n; }"), true),
+        (walk("before m: Method -> n = len(m.name); before Expression -> o << n;"), false),
+        (set("add(s, n);", "before Method -> o << len(s);"), true),
+        (set("", "before ChangedFile -> clear(s); before Method -> { add(s, len(s)); o << len(s); }"), true),
+        (set("t := s;", "before Method -> { o << len(t); clear(s); add(s, 1); }"), false),
+        (set("t: set of int;", "before Method -> { clear(s); clear(t); add(s, 1); o << len(t); t = s; }"), false),
+        (set("f := function() { add(s, len(s)); o << len(s); };", "before Method -> { clear(s); f(); }"), true),
+        (set("f := function() { add(s, len(s)); o << len(s); };", "before Method -> { f(); clear(s); }"), false),
+        (
+            set("f := function() { o << len(s); };", "before Method -> { clear(s); add(s, 1); } before Type -> f();"),
+            false,
+        ),
+        (set("v := visitor { before Type -> n++; };", "before m: Method -> { n = 0; visit(m, v); o << n; }"), true),
+        (set("v := visitor { before Type -> { n++; o << n; } };", "before m: Method -> visit(m, v);"), false),
+        (flow("clear(t);"), true),
+        (flow(""), false),
         (walk("before Project -> o << 1;"), false),
         (walk("before Person -> o << 1;"), false),
         (walk("before Method -> o << nrand(9);"), false),
         (walk("before Method -> o << 1;") + "o << 2;", false),
-        ("s: set of int; ".to_owned() + &walk("before Method -> { add(s, len(s)); o << len(s); }"), false),
+        (walk("before Method -> { add(s, len(s)); o << len(s); }"), false),
         ("t: output sum of int; ".to_owned() + &walk("before m: Method -> t << 1 - len(m.arguments);"), false),
     ] {
         assert_eq!(explain(&Sandbox::new(), &["-e", &text])["programs"][0]["divisible"], is_divisible, "{text}");

@@ -26,6 +26,8 @@ pub struct Builtin {
 pub enum Trait {
     /// Changes one of its arguments.
     Mutates,
+    /// Leaves its one argument empty.
+    Empties,
     /// Acts outside the program's outputs, so the program cannot be fused.
     Effect,
     /// Reads or changes state of the program, as a random stream.

@@ -144,21 +144,21 @@ pub fn remove_item(set: &Set, item: &Value) {
 
 /// Removes all keys.
 ///
-/// Boa: `clear(map[K] of V)` (Mutates)
+/// Boa: `clear(map[K] of V)` (Mutates, Empties)
 pub fn clear_map(map: &Map) {
     map.clear();
 }
 
 /// Removes all items.
 ///
-/// Boa: `clear(set of V)` (Mutates)
+/// Boa: `clear(set of V)` (Mutates, Empties)
 pub fn clear_set(set: &Set) {
     set.0.clear();
 }
 
 /// Removes all items.
 ///
-/// Boa: `clear(stack of V|queue of V)` (Mutates)
+/// Boa: `clear(stack of V|queue of V)` (Mutates, Empties)
 pub fn clear_list(list: &List) {
     list.items_mut().clear();
 }

@@ -20,7 +20,7 @@
 //! | `traversal of T`, `fixp` | A traversal that gives `T`; a test for a fixed point |
 //! | `CFGNode.id: int` | A field. A type that is not in the schema exists by having fields |
 //!
-//! The [traits](crate::catalog::Trait) follow the signature, as in ``Boa: `clear(set of V)` (Mutates)``.
+//! The [traits](crate::catalog::Trait) follow the signature, as in ``Boa: `add(set of V, V)` (Mutates)``.
 //! Overloads are tried in the order of the files and functions, first exactly and then with ints widened to floats.
 //!
 //! | Rust type | Carries |

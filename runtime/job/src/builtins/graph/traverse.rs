@@ -38,7 +38,7 @@ pub fn getvalue(program: &Program, node: &Value, traversal: &Value) -> Result<Va
 
 /// Forgets a traversal's values.
 ///
-/// Boa: `clear(traversal of T)` (Mutates)
+/// Boa: `clear(traversal of T)` (Mutates, Empties)
 pub fn clear(program: &Program, traversal: &Value) -> Result<()> {
     program.touch();
     traversal.object::<Traversal>()?.values.borrow_mut().clear();
@@ -47,7 +47,7 @@ pub fn clear(program: &Program, traversal: &Value) -> Result<()> {
 
 /// Runs a traversal once on each node. An undefined graph has none.
 ///
-/// Boa: `traverse(CFG|CDG|DDG|PDG|PDGSlicer|PDTree, TraversalDirection, TraversalKind, traversal of T)` (Stateful)
+/// Boa: `traverse(CFG|CDG|DDG|PDG|PDGSlicer|PDTree, TraversalDirection, TraversalKind, traversal of T)`
 pub fn traverse(program: &Program, graph: &Value, direction: Kind, kind: Kind, traversal: &Value) -> Result<()> {
     let Some(walk) = Walk::new(program, graph, direction, traversal)? else { return Ok(()) };
     walk.pass(&walk.order(kind))
@@ -55,7 +55,7 @@ pub fn traverse(program: &Program, graph: &Value, direction: Kind, kind: Kind, t
 
 /// Runs a traversal until a `fixp`, given each node's value and the one before it, says that they have settled.
 ///
-/// Boa: `traverse(CFG|CDG|DDG|PDG|PDGSlicer|PDTree, TraversalDirection, TraversalKind, traversal of T, fixp)` (Stateful)
+/// Boa: `traverse(CFG|CDG|DDG|PDG|PDGSlicer|PDTree, TraversalDirection, TraversalKind, traversal of T, fixp)`
 pub fn traverse_to_fixed_point(
     program: &Program,
     graph: &Value,

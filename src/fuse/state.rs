@@ -1,0 +1,138 @@
+//! Whether anything that a walk does under one revision can show under the next.
+//!
+//! Only globals last that long. One that the walk changes does no harm if a `before` clause assigns or clears it
+//! first thing, and it is used only from there to the end of that clause's node.
+
+use boa_fuse_job::catalog::Trait;
+use boa_fuse_job::run::Phase;
+use boa_fuse_job::schema::NodeType::{self, ChangedFile, CodeRepository, Project, Revision};
+
+use super::uses::{Uses, is_flat};
+use crate::ir::{Clause, Expr, Op, Program, Site, Statement, Type, VariableId};
+
+/// `site` is the visitor of the walk. The top level, and the clauses above the revisions, must be [inert](is_inert).
+pub fn carries_over(program: &Program, site: &Site) -> bool {
+    let walk = Walk::new(program, site);
+    let mut globals = (0..program.variables.len()).map(VariableId).filter(|id| program[*id].is_global());
+    globals.any(|id| walk.hides_state(id) || walk.changes(id) && !walk.resets(id))
+}
+
+/// Whether the statement itself neither emits nor runs any other code.
+pub fn is_inert(statement: &Statement) -> bool {
+    !matches!(statement, Statement::Emit(..)) && !runs_code(statement)
+}
+
+pub fn is_above_revisions(clause: &Clause) -> bool {
+    clause.types.iter().any(|ty| matches!(ty, Project | CodeRepository))
+}
+
+/// The code that runs under revisions.
+struct Walk<'a> {
+    program: &'a Program,
+    clauses: Vec<&'a Clause>,
+    /// The statements of all functions and other visitors, any of which a clause that runs code may reach.
+    helpers: Vec<&'a Statement>,
+    uses: Uses,
+}
+
+impl<'a> Walk<'a> {
+    fn new(program: &'a Program, site: &'a Site) -> Self {
+        let clauses: Vec<_> = site.clauses.iter().filter(|clause| !is_above_revisions(clause)).collect();
+        let others = program.sites.iter().filter(|other| !std::ptr::eq(*other, site)).flat_map(|site| &site.clauses);
+        let functions = program.functions.iter().flat_map(|function| &function.body).flat_map(Statement::nested);
+        let helpers: Vec<_> = functions.chain(others.flat_map(statements)).collect();
+        let walked = clauses.iter().copied().flat_map(statements).chain(helpers.iter().copied());
+        Walk { program, uses: Uses::of(program).with_changes_by(walked), clauses, helpers }
+    }
+
+    /// Of the closures, only one that is written out and captures nothing is known to hold no variables.
+    fn hides_state(&self, id: VariableId) -> bool {
+        let captures = match self.fixed_value(id) {
+            Some(&Op::Function(function)) => &self.program.functions[function.0].captures,
+            Some(&Op::Visitor(site)) => &self.program.sites[site.0].captures,
+            _ => return self.program[id].ty.contains(&mut |ty| ty.is_closure()),
+        };
+        !captures.is_empty()
+    }
+
+    fn changes(&self, id: VariableId) -> bool {
+        let ty = &self.program[id].ty;
+        match (self.fixed_value(id), ty) {
+            (Some(Op::Function(body)), Type::Traversal(_)) => self.program.functions[body.0].result != Type::Void,
+            (Some(Op::Function(_) | Op::Visitor(_)), _) => false,
+            (Some(Op::Default | Op::Items | Op::Pairs), _) if is_flat(ty) => {
+                self.uses.mutation(self.program, id).is_some()
+            }
+            // Any other may hold a container that is changed under another name.
+            _ => self.writes(id) || ty.contains(&mut |part| self.uses.is_changed(part)),
+        }
+    }
+
+    fn resets(&self, id: VariableId) -> bool {
+        let is_in_helpers = self.helpers.iter().any(|statement| mentions(statement, id));
+        let may_use = |statement: &Statement| mentions(statement, id) || is_in_helpers && runs_code(statement);
+        let users = self.clauses.iter().filter(|clause| statements(clause).any(may_use));
+        let types: Vec<_> = users.flat_map(|clause| &clause.types).collect();
+        let openers = self.clauses.iter().filter(|it| it.phase == Phase::Before && self.opens_with_reset(it, id));
+        let mut scopes = openers.flat_map(|opener| &opener.types);
+        scopes.any(|scope| types.iter().all(|ty| *ty == scope || self.always_encloses(*scope, **ty)))
+    }
+
+    /// Whether the walk can get to a node of a type only through one of the scope's.
+    fn always_encloses(&self, scope: NodeType, ty: NodeType) -> bool {
+        let is_under = |ty: &NodeType| *ty == scope || scope.descendants().contains(ty);
+        // Another walk with this visitor could get under the scope without passing its clause.
+        let may_bypass = |clause: &&Clause| !clause.types.iter().all(is_under) && statements(clause).any(runs_code);
+        matches!(scope, Revision | ChangedFile) && is_under(&ty) && !self.clauses.iter().any(may_bypass)
+    }
+
+    /// Whether the variable is cleared, or assigned from other values, before anything can depend on it.
+    fn opens_with_reset(&self, clause: &Clause, id: VariableId) -> bool {
+        let matters = |statement: &&Statement| statement.nested().any(|it| mentions(it, id) || runs_code(it));
+        clause.body.iter().find(matters).filter(|first| !runs_code(first)).is_some_and(|first| match first {
+            Statement::Assign(target, value) => target.variable() == Some(id) && !value.mentions(id),
+            // One that is assigned too may share its container with another variable, or not.
+            Statement::Evaluate(call) if call.has_trait(Trait::Empties) => {
+                call.operands[0].variable() == Some(id) && !self.writes(id)
+            }
+            _ => false,
+        })
+    }
+
+    fn writes(&self, id: VariableId) -> bool {
+        let mut walked = self.clauses.iter().copied().flat_map(statements).chain(self.helpers.iter().copied());
+        self.program[id].reassigned.is_some() && walked.any(|statement| written(statement) == Some(id))
+    }
+
+    /// What the declaration gives a variable that is no scalar and is never assigned to.
+    fn fixed_value(&self, id: VariableId) -> Option<&Op> {
+        let variable = &self.program[id];
+        let mut statements = self.program.main.iter().flat_map(Statement::nested);
+        let declared = |statement: &'a Statement| match statement {
+            Statement::Declare(declared, Expr { op, .. }) if *declared == id => Some(op),
+            _ => None,
+        };
+        (!variable.ty.is_scalar() && variable.reassigned.is_none()).then(|| statements.find_map(declared))?
+    }
+}
+
+fn statements(clause: &Clause) -> impl Iterator<Item = &Statement> {
+    clause.body.iter().flat_map(Statement::nested)
+}
+
+fn runs_code(statement: &Statement) -> bool {
+    matches!(statement, Statement::Visit(..) | Statement::Request(..) | Statement::Redirect(_))
+        || statement.expressions().into_iter().any(Expr::may_run_code)
+}
+
+fn mentions(statement: &Statement, id: VariableId) -> bool {
+    written(statement) == Some(id) || statement.expressions().iter().any(|expr| expr.mentions(id))
+}
+
+fn written(statement: &Statement) -> Option<VariableId> {
+    match statement {
+        Statement::Assign(target, _) => target.variable(),
+        Statement::Append(target, _) => Some(*target),
+        _ => None,
+    }
+}
