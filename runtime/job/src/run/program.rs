@@ -35,7 +35,7 @@ pub struct ProgramCode {
 pub type Stage = fn(&Program) -> Result<()>;
 
 /// Steps between two looks at the budgets.
-const SLICE: u64 = 4096;
+const SLICE: u64 = 16_384;
 
 pub struct Program {
     pub(super) code: &'static ProgramCode,

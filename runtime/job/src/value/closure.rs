@@ -37,8 +37,13 @@ impl Slot {
         if let Value::Int(number) = self.peek() { *number } else { 0 }
     }
 
+    #[inline]
     pub fn set_int(&self, number: i64) {
-        self.set(Value::Int(number));
+        // SAFETY: No reference from `peek` is alive, and this one is not used once `set` is called.
+        match unsafe { &mut *self.0.get() } {
+            Value::Int(held) => *held = number,
+            _ => self.set(Value::Int(number)),
+        }
     }
 
     #[inline]
