@@ -11,6 +11,10 @@ mod workloads;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+/// The direct scans get the allocator that `boa-fuse` has.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[derive(Parser)]
 struct Cli {
     #[command(subcommand)]
