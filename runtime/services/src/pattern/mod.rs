@@ -2,6 +2,7 @@
 //! look-around, back-references and possessive parts.
 
 mod classes;
+mod separator;
 mod translate;
 
 use std::cell::RefCell;
@@ -11,6 +12,7 @@ use boa_fuse_job::services::Span;
 use fancy_regex::{Match, Regex, RegexBuilder};
 
 use crate::cache::Cache;
+use separator::Separator;
 
 /// About a second's work, which only a pattern that explodes will need.
 const MOST_BACKTRACKS: usize = 50_000_000;
@@ -32,6 +34,16 @@ pub fn groups(pattern: &str, text: &str) -> Result<Vec<Span>> {
 
 /// The first matches. Unlike Rust, Java allows an empty match where another has just ended.
 pub fn matches(pattern: &str, text: &str, limit: usize) -> Result<Vec<Span>> {
+    let by_table = SEPARATORS.with_borrow_mut(|separators| {
+        let make =
+            || is_match(pattern, "").map(|_| Separator::of(pattern, |it| is_match(pattern, it).is_ok_and(|is| is)));
+        let separator = separators.get_or_make(pattern, make)?.as_ref().filter(|_| text.is_ascii());
+        anyhow::Ok(separator.map(|separator| separator.matches(text, limit)))
+    })?;
+    by_table.map_or_else(|| search_all(pattern, text, limit), Ok)
+}
+
+fn search_all(pattern: &str, text: &str, limit: usize) -> Result<Vec<Span>> {
     with_regex(pattern, text, |regex| {
         let (mut spans, mut start) = (Vec::new(), 0);
         while spans.len() < limit && start <= text.len() {
@@ -75,6 +87,7 @@ type Compiled = [Option<Regex>; 3];
 
 thread_local! {
     static PATTERNS: RefCell<Cache<Compiled>> = RefCell::default();
+    static SEPARATORS: RefCell<Cache<Option<Separator>>> = RefCell::default();
 }
 
 fn with_regex<T>(pattern: &str, text: &str, search: impl FnOnce(&Regex) -> fancy_regex::Result<T>) -> Result<T> {
@@ -100,5 +113,28 @@ fn compile(pattern: &str, ending: Ending, others: &Compiled) -> Result<Regex> {
     match others.iter().flatten().find(|other| other.as_str() == translation) {
         Some(same) => Ok(same.clone()),
         None => Ok(RegexBuilder::new(&translation).backtrack_limit(MOST_BACKTRACKS).build()?),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_finds_the_separators_that_a_search_does() {
+        let every: String = (0..128u8).chain((0..128).rev()).map(char::from).collect();
+        let patterns =
+            [",", " +", ".", ".+", "\\.", "\\+", "\\++", "\\s+", "\\W", "[^a-z]+", "[,;\\s]", "[a]|[b]", "$", "a++"];
+        for pattern in patterns {
+            for (text, limit) in
+                [(&*every, usize::MAX), ("a,, b++.\r\n", usize::MAX), (",a  b,,c  ", 2), ("é, ,", 9), ("", 1)]
+            {
+                assert_eq!(
+                    matches(pattern, text, limit).unwrap(),
+                    search_all(pattern, text, limit).unwrap(),
+                    "{pattern}"
+                );
+            }
+        }
     }
 }
