@@ -43,7 +43,7 @@ impl<'a> Generator<'a> {
             // An enumeration without members still has a default value.
             let (name, members) = (format_ident!("ENUM_{}", kinds.id), &kinds.members);
             let blank = members.is_empty().then_some("");
-            items.extend(quote!(const #name: &[&str] = &[#(#members,)* #blank];));
+            items.extend(quote!(const #name: Names = &[#(#members,)* #blank].as_slice();));
         }
         (stages, items)
     }

@@ -5,7 +5,7 @@ pub use std::rc::Rc;
 pub use crate::abi::Datum;
 pub use crate::run::{Clause, Flow, Phase, ProgramCode, Site, Visitor};
 pub use crate::schema::{self, EnumType, NodeType};
-pub use crate::value::{Captures, Slot};
+pub use crate::value::{Captures, Names, Slot};
 pub use crate::{Function, Kind, List, Map, Node, Program, Result, Set, Str, Value, at, builtins, call};
 
 #[inline]
@@ -25,11 +25,11 @@ fn division_by_zero() -> crate::Fault {
 }
 
 /// The names of the members of one of the schema's enumerations.
-pub fn names(kinds: EnumType) -> &'static [&'static str] {
-    kinds.info().names
+pub fn names(kinds: EnumType) -> Names {
+    &kinds.info().names
 }
 
-pub fn name(names: &'static [&'static str], kind: Kind) -> &'static str {
+pub fn name(names: Names, kind: Kind) -> &'static str {
     names[kind as usize]
 }
 

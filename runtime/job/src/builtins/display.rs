@@ -92,7 +92,7 @@ fn write_value(text: &mut String, value: &Value) -> Result<()> {
             }
             text.push('}');
         }
-        Value::Function(_) | Value::Object(_) | Value::Part(..) => {
+        Value::Function(_) | Value::Object(_) | Value::Vertex(_) => {
             return Err(Fault::new("a function or graph has no text"));
         }
     }

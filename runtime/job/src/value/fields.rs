@@ -55,7 +55,7 @@ impl Node {
 
 fn inline_value(owner: NodeType, role: Role, value: u32) -> Value {
     match owner.info().fields.iter().find(|field| field.role == role).map(|field| field.ty) {
-        Some(FieldType::Enum(kinds)) => Value::Enum(value, kinds.info().names),
+        Some(FieldType::Enum(kinds)) => Value::Enum(value, &kinds.info().names),
         _ => Value::Bool(value != 0),
     }
 }

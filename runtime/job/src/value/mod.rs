@@ -12,6 +12,7 @@ mod table;
 mod text;
 
 use std::any::Any;
+use std::mem::forget;
 use std::rc::Rc;
 
 pub use closure::{Captures, Function, FunctionCode, Slot};
@@ -20,6 +21,7 @@ pub use list::List;
 pub use map::{Map, Set};
 pub use text::Str;
 
+use crate::builtins::graph::Vertex;
 use crate::run::budget::{BYTES_PER_STEP, afford};
 pub use crate::schema::Kind;
 use crate::{Fault, Result, hash};
@@ -27,10 +29,13 @@ use crate::{Fault, Result, hash};
 /// A node as programs hold it. Its forest outlives the project that is being mapped, and no value does.
 pub type Node = crate::forest::Node<'static>;
 
+/// The names of an enumeration's members, behind one word.
+pub type Names = &'static &'static [&'static str];
+
 /// A string of more bytes than this costs much more to read or copy than to hold.
 const LONG_TEXT: usize = 256;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub enum Value {
     #[default]
     Undefined,
@@ -39,7 +44,7 @@ pub enum Value {
     Int(i64),
     Float(f64),
     /// A member of an enumeration, with the names of all its members.
-    Enum(Kind, &'static [&'static str]),
+    Enum(Kind, Names),
     Str(Str),
     Node(Node),
     /// An array, stack, queue or tuple.
@@ -49,9 +54,11 @@ pub enum Value {
     Function(Function),
     /// A visitor, a traversal, a graph or one of its edges.
     Object(Rc<dyn Object>),
-    /// A numbered part of an object, which takes no memory of its own: a node of a graph.
-    Part(Rc<dyn Object>, u32),
+    /// A node of a graph. Traversals make too many for each to be an object.
+    Vertex(Vertex),
 }
+
+const _: () = assert!(size_of::<Value>() <= 24);
 
 /// A value whose workings only its built-ins know.
 pub trait Object: Any {
@@ -90,16 +97,19 @@ variants! {
     List(List), list -> &List = |value| value;
     Map(Map), map -> &Map = |value| value;
     Set(Set), set -> &Set = |value| value;
+    Vertex(Vertex), vertex -> &Vertex = |value| value;
     Function(Function), function -> &Function = |value| value;
 }
 
 impl From<Str> for Value {
+    #[inline]
     fn from(text: Str) -> Value {
         if text.is_defined() { Value::Str(text) } else { Value::Undefined }
     }
 }
 
 impl From<Node> for Value {
+    #[inline]
     fn from(node: Node) -> Value {
         if node.is_defined() { Value::Node(node) } else { Value::Undefined }
     }
@@ -126,15 +136,18 @@ impl Value {
     }
 
     /// The string, which may be undefined.
+    #[inline]
     pub fn into_str(self) -> Str {
         if let Value::Str(text) = self { text } else { Str::UNDEFINED }
     }
 
     /// The node, which may be undefined.
+    #[inline]
     pub fn into_node(self) -> Node {
         if let Value::Node(node) = self { node } else { Node::undefined() }
     }
 
+    #[inline]
     pub fn text(&self) -> Result<&str> {
         if let Value::Str(text) = self { Ok(text) } else { Err(Fault::undefined()) }
     }
@@ -150,13 +163,6 @@ impl Value {
         }
     }
 
-    /// The object that a part belongs to, and the part's number.
-    #[inline]
-    pub fn part<T: Object>(&self) -> Result<(Rc<T>, u32)> {
-        let Value::Part(object, number) = self else { return Err(Fault::undefined()) };
-        Ok(((object.clone() as Rc<dyn Any>).downcast().map_err(|_| Fault::undefined())?, *number))
-    }
-
     /// For `def`: an item of a list, undefined if the list or the item is.
     pub fn try_item(&self, index: i64) -> Value {
         let item = |list: &List| list.items().get(usize::try_from(index).ok()?).cloned();
@@ -169,7 +175,23 @@ impl Value {
     }
 
     /// A hash that equal values share.
+    #[inline]
     pub fn content_hash(&self) -> u64 {
+        // Most keys are strings.
+        if let Value::Str(text) = self { hash::bytes(text.as_bytes()) } else { self.any_hash() }
+    }
+
+    #[inline]
+    pub(super) fn is_key(&self, key: &Value) -> bool {
+        match (self, key) {
+            (Value::Str(left), Value::Str(right)) => {
+                std::ptr::eq(left.as_str(), right.as_str()) || left.as_str() == right.as_str()
+            }
+            _ => self == key,
+        }
+    }
+
+    fn any_hash(&self) -> u64 {
         match self {
             Value::Undefined | Value::Function(_) => 0,
             Value::Bool(flag) => hash::mix(0, u64::from(*flag)),
@@ -181,7 +203,9 @@ impl Value {
             Value::List(list) => list.content_hash(),
             Value::Map(map) | Value::Set(Set(map)) => map.content_hash(),
             Value::Object(object) => hash::mix(hash::mix(0, object.identity().0 as u64), object.identity().1 as u64),
-            Value::Part(object, number) => hash::mix(hash::mix(0, object.identity().0 as u64), u64::from(*number)),
+            Value::Vertex(Vertex { graph, id }) => {
+                hash::mix(hash::mix(0, Rc::as_ptr(graph).addr() as u64), u64::from(*id))
+            }
         }
     }
 
@@ -209,6 +233,23 @@ impl Value {
     }
 }
 
+/// A derived clone writes field by field, and the next move of the value would stall on those narrow writes.
+impl Clone for Value {
+    fn clone(&self) -> Value {
+        match self {
+            Value::Undefined | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::Enum(..) | Value::Node(_) => {}
+            Value::Str(text) => forget(text.clone()),
+            Value::List(list) => forget(list.clone()),
+            Value::Map(map) | Value::Set(Set(map)) => forget(map.clone()),
+            Value::Function(function) => forget(function.clone()),
+            Value::Object(object) => forget(object.clone()),
+            Value::Vertex(vertex) => forget(vertex.clone()),
+        }
+        // SAFETY: Each of those clones has the same bytes as its original, and the copy takes over its count.
+        unsafe { std::ptr::read(self) }
+    }
+}
+
 /// Equality of content, as containers use it: NaN equals itself there, and the two zeros differ.
 impl PartialEq for Value {
     fn eq(&self, other: &Value) -> bool {
@@ -224,7 +265,7 @@ impl PartialEq for Value {
             (Value::Map(left), Value::Map(right)) | (Value::Set(Set(left)), Value::Set(Set(right))) => left == right,
             (Value::Function(left), Value::Function(right)) => left.is(right),
             (Value::Object(left), Value::Object(right)) => left.identity() == right.identity(),
-            (Value::Part(left, first), Value::Part(right, second)) => first == second && Rc::ptr_eq(left, right),
+            (Value::Vertex(left), Value::Vertex(right)) => left.id == right.id && Rc::ptr_eq(&left.graph, &right.graph),
             _ => false,
         }
     }

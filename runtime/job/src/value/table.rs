@@ -44,9 +44,9 @@ impl Table {
     }
 
     /// The key's position and entry.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, hash: u64, key: &Value) -> Option<(usize, &Entry)> {
-        let is_wanted = |entry: &Option<Entry>| entry.as_ref().is_some_and(|it| it.hash == hash && it.key == *key);
+        let is_wanted = |entry: &Option<Entry>| entry.as_ref().is_some_and(|it| it.hash == hash && it.key.is_key(key));
         let position = match self.is_indexed() {
             true => self.index.find(hash, |id| is_wanted(&self.entries[id as usize]))? as usize,
             false => self.entries.iter().position(is_wanted)?,

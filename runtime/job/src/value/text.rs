@@ -14,8 +14,13 @@ pub struct Str(Storage);
 enum Storage {
     /// A literal, or text in a forest.
     Borrowed(&'static str),
+    /// Most strings that programs make are short, and need no allocation. The length comes first.
+    Inline(u8, [u8; INLINE]),
     Shared(Option<Rc<String>>),
 }
+
+/// The most bytes that keep a [`Value`](super::Value) at three words.
+const INLINE: usize = 22;
 
 impl Str {
     pub const UNDEFINED: Str = Str(Storage::Shared(None));
@@ -47,8 +52,8 @@ impl Str {
     pub fn slice(&self, range: std::ops::Range<usize>) -> Str {
         match &self.0 {
             Storage::Borrowed(text) => Str::borrowed(&text[range]),
-            Storage::Shared(_) if range.len() == self.len() => self.clone(),
-            Storage::Shared(_) => Str::from(self[range].to_owned()),
+            _ if range.len() == self.len() => self.clone(),
+            _ => Str::joined_from(&[&self[range.clone()]], range.len()),
         }
     }
 
@@ -57,8 +62,25 @@ impl Str {
     }
 
     pub fn concat(parts: &[&str]) -> Result<Str> {
-        reserve(parts.iter().map(|part| part.len()).sum())?;
-        Ok(Str::from(parts.concat()))
+        let len = parts.iter().map(|part| part.len()).sum();
+        if len > INLINE {
+            reserve(len)?;
+        }
+        Ok(Str::joined_from(parts, len))
+    }
+
+    /// `len` is that of all the parts.
+    #[inline]
+    fn joined_from(parts: &[&str], len: usize) -> Str {
+        if len > INLINE {
+            return Str(Storage::Shared(Some(Rc::new(parts.concat()))));
+        }
+        let (mut bytes, mut end) = ([0; INLINE], 0);
+        for part in parts {
+            bytes[end..end + part.len()].copy_from_slice(part.as_bytes());
+            end += part.len();
+        }
+        Str(Storage::Inline(end as u8, bytes))
     }
 
     /// `+=`, in place when nothing else holds the text, so that building a string takes linear time.
@@ -96,6 +118,10 @@ impl std::ops::Deref for Str {
     fn deref(&self) -> &str {
         match &self.0 {
             Storage::Borrowed(text) => text,
+            // SAFETY: `joined_from` filled that many bytes with whole strings.
+            Storage::Inline(len, bytes) => unsafe {
+                std::str::from_utf8_unchecked(bytes.get_unchecked(..usize::from(*len)))
+            },
             Storage::Shared(Some(text)) => text,
             Storage::Shared(None) => "",
         }
@@ -104,7 +130,10 @@ impl std::ops::Deref for Str {
 
 impl From<String> for Str {
     fn from(text: String) -> Str {
-        Str(Storage::Shared(Some(Rc::new(text))))
+        match text.len() {
+            len @ ..=INLINE => Str::joined_from(&[&text], len),
+            _ => Str(Storage::Shared(Some(Rc::new(text)))),
+        }
     }
 }
 

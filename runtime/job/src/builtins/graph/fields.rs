@@ -103,7 +103,7 @@ pub fn gettotaledges(graph: &Value) -> Result<i64> {
 /// Boa: `PDGNode.id: int`
 /// Boa: `TreeNode.id: int`
 pub fn id(node: &Value) -> Result<i64> {
-    Ok(Vertex::any(node)?.id.into())
+    Ok(node.vertex()?.id.into())
 }
 
 /// What the node does.
@@ -114,7 +114,7 @@ pub fn id(node: &Value) -> Result<i64> {
 /// Boa: `PDGNode.kind: NodeType`
 /// Boa: `TreeNode.kind: NodeType`
 pub fn kind(node: &Value) -> Result<Kind> {
-    Ok(Vertex::any(node)?.step().kind)
+    Ok(node.vertex()?.step().kind)
 }
 
 /// The statement, which is undefined for a node that is only an expression.
@@ -125,7 +125,7 @@ pub fn kind(node: &Value) -> Result<Kind> {
 /// Boa: `PDGNode.stmt: Statement`
 /// Boa: `TreeNode.stmt: Statement`
 pub fn statement(node: &Value) -> Result<Value> {
-    Ok(Vertex::any(node)?.step().statement.into())
+    Ok(node.vertex()?.step().statement.into())
 }
 
 /// The expression that the node evaluates, tests or returns, which is undefined if there is none.
@@ -136,7 +136,7 @@ pub fn statement(node: &Value) -> Result<Value> {
 /// Boa: `PDGNode.expr: Expression`
 /// Boa: `TreeNode.expr: Expression`
 pub fn expression(node: &Value) -> Result<Value> {
-    Ok(Vertex::any(node)?.step().expression.into())
+    Ok(node.vertex()?.step().expression.into())
 }
 
 /// The nodes that this one has edges to, in order of their ids.
@@ -161,8 +161,8 @@ pub fn predecessors(node: &Value) -> Result<List> {
 }
 
 fn neighbours(node: &Value, forward: bool) -> Result<List> {
-    let Vertex { graph, id } = Vertex::any(node)?;
-    Ok(graph.neighbours(id, forward).map(|id| graph.vertex(id)).collect())
+    let Vertex { graph, id } = node.vertex()?;
+    Ok(graph.neighbours(*id, forward).map(|id| graph.vertex(id)).collect())
 }
 
 /// The name of the method that the node calls, or the kind of its expression or statement.
@@ -199,8 +199,8 @@ impl Object for Link {
 /// Boa: `getoutedge(DDGNode, DDGNode): DDGEdge`
 /// Boa: `getoutedge(PDGNode, PDGNode): PDGEdge`
 pub fn getoutedge(from: &Value, to: &Value) -> Result<Value> {
-    let (Vertex { graph, id }, to) = (Vertex::any(from)?, Vertex::any(to)?);
-    let edge = graph.edges_from(id).iter().find(|edge| edge.to == to.id && Rc::ptr_eq(&graph, &to.graph));
+    let (Vertex { graph, id }, to) = (from.vertex()?, to.vertex()?);
+    let edge = graph.edges_from(*id).iter().find(|edge| edge.to == to.id && Rc::ptr_eq(graph, &to.graph));
     Ok(edge.map(|edge| Value::new_object(Link { graph: graph.clone(), edge: edge.clone() })).into())
 }
 

@@ -13,3 +13,5 @@ pub mod traverse;
 pub mod variables;
 
 pub use traverse::traversal;
+
+pub use model::Vertex;

@@ -79,8 +79,6 @@ struct Adjacency {
     starts: Vec<u32>,
 }
 
-impl Object for Graph {}
-
 impl Graph {
     /// Of several edges between the same two nodes, the first counts.
     pub fn new(form: Form, body: Rc<Body>, mut edges: Vec<Edge>) -> Graph {
@@ -158,7 +156,7 @@ impl Graph {
     }
 
     pub fn vertex(self: &Rc<Self>, id: Id) -> Value {
-        Value::Part(self.clone(), id)
+        Value::Vertex(Vertex { graph: self.clone(), id })
     }
 }
 
@@ -251,24 +249,20 @@ impl Object for Handle {
 }
 
 /// A node of a graph as a value.
+#[derive(Clone)]
 pub struct Vertex {
     pub graph: Rc<Graph>,
     pub id: Id,
 }
 
 impl Vertex {
-    #[inline]
-    pub fn any(value: &Value) -> Result<Vertex> {
-        value.part().map(|(graph, id)| Vertex { graph, id })
-    }
-
     pub fn step(&self) -> &Step {
         self.graph.step(self.id)
     }
 
     /// The node, for a field that only one kind of graph has. A traversal can be run on any kind.
-    pub fn of(value: &Value, form: Form) -> Result<Vertex> {
-        let vertex = Vertex::any(value)?;
+    pub fn of(value: &Value, form: Form) -> Result<&Vertex> {
+        let vertex = value.vertex()?;
         if vertex.graph.form != form {
             let (expected, given) = (form.node_type(), vertex.graph.form.node_type());
             fail!("a traversal of {expected} was run on a graph whose nodes are {given}");

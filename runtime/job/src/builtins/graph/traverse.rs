@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use super::model::{Form, Graph, Handle, Id, Vertex};
+use super::model::{Form, Graph, Handle, Id};
 use crate::schema::{Kind, TraversalDirection, TraversalKind};
 use crate::value::{Object, Slot};
 use crate::{Function, Program, Result, Value, fail};
@@ -33,7 +33,7 @@ pub fn traversal(body: Function) -> Value {
 ///
 /// Boa: `getvalue(CFGNode|CDGNode|DDGNode|PDGNode|TreeNode, traversal of T): T`
 pub fn getvalue(program: &Program, node: &Value, traversal: &Value) -> Result<Value> {
-    Ok(traversal.object::<Traversal>()?.value(program, Vertex::any(node)?.id))
+    Ok(traversal.object::<Traversal>()?.value(program, node.vertex()?.id))
 }
 
 /// Forgets a traversal's values.
