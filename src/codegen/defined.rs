@@ -24,6 +24,10 @@ impl Generator<'_> {
                 let (node, role, index) = (self.probe_node(&operands[0]), role(field, &operands[0]), self.plain(index));
                 quote!(#node.has_at(#role, #index))
             }
+            (Op::Item, [list, index]) => {
+                let (list, index) = (self.probe(list), self.plain(index));
+                quote!(#list.has_item(#index))
+            }
             _ => {
                 let value = self.probe(expr);
                 quote!(#value.is_defined())

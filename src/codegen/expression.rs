@@ -33,6 +33,10 @@ impl Generator<'_> {
                 let (node, role, index) = (self.node(&operands[0]), role(field, &operands[0]), self.plain(index));
                 self.at(expr.span, quote!(#node.node_at(#role, #index)))
             }
+            (Op::Item, [list, index]) => {
+                let (list, index) = (self.container(list, "list"), self.plain(index));
+                self.at(expr.span, quote!(#list.str_at(#index)))
+            }
             (Op::Slice, [list, start, end]) => {
                 let (list, start, end) = (self.container(list, "list"), self.plain(start), self.plain(end));
                 self.at(expr.span, quote!(#list.slice(#start, #end)))
@@ -64,6 +68,10 @@ impl Generator<'_> {
 
     /// The value as a `Value`, which may be undefined.
     pub(super) fn boxed(&mut self, expr: &Expr) -> TokenStream {
+        if expr.ty == Type::String && expr.variable().is_some() {
+            let text = self.place_of(expr, false);
+            return quote!(#text.to_value());
+        }
         self.boxed_if_native(expr, false).unwrap_or_else(|| wrap(self.plain(expr), &expr.ty))
     }
 
@@ -75,6 +83,7 @@ impl Generator<'_> {
                 let (node, role, index) = (self.node(&operands[0]), role(field, &operands[0]), self.plain(index));
                 self.at(expr.span, quote!(#node.value_at(#role, #index)))
             }
+            (Op::Item, _) if expr.ty == Type::String => return None,
             (Op::Item, [list, index]) => {
                 let (list, index) = (self.container(list, "list"), self.plain(index));
                 self.at(expr.span, quote!(#list.get(#index)))

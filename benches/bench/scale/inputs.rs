@@ -23,8 +23,8 @@ impl Input {
         let mut manifest = Manifest { parsed: Level::All, ..Manifest::default() };
         for id in 0..self.projects {
             add_project(&mut pack, id);
-            // A few projects are spread over segments too, as they would be if they were large.
-            if pack.is_full() || (id + 1) % self.projects.div_ceil(10) == 0 || id + 1 == self.projects {
+            // Segments have one size however many there are. A few projects are spread too, as if they were large.
+            if (id + 1) % self.projects.div_ceil(10).min(1000) == 0 || id + 1 == self.projects {
                 manifest.segments.push(std::mem::take(&mut pack).write(&writer)?);
             }
         }

@@ -48,7 +48,7 @@ pub fn splitn(text: &Str, pattern: &str, most: i64) -> Result<List> {
     let limit = limit.min(room() / size_of::<Value>() + 1);
     let separators = spans(&Request::Matches { pattern: Text::new(pattern), text: Text::new(text), limit })?;
     reserve(separators.len() * size_of::<Value>())?;
-    let (mut parts, mut start) = (Vec::new(), 0);
+    let (mut parts, mut start) = (Vec::with_capacity(separators.len() + 1), 0);
     // An empty match at the very start makes no part.
     for separator in separators.iter().filter(|separator| separator.end > 0).take(limit - 1) {
         parts.push(start..separator.start);

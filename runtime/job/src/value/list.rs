@@ -4,7 +4,7 @@ use std::cell::{Ref, RefCell, RefMut};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use super::{Value, position};
+use super::{Str, Value, position};
 use crate::run::budget::reserve;
 use crate::{Result, fail, hash};
 
@@ -35,6 +35,12 @@ impl List {
     pub fn get(&self, index: i64) -> Result<Value> {
         let items = self.items();
         Ok(items[position(index, items.len())?].clone())
+    }
+
+    /// An item of an array of strings.
+    pub fn str_at(&self, index: i64) -> Result<Str> {
+        let items = self.items();
+        Ok(if let Value::Str(text) = &items[position(index, items.len())?] { text.clone() } else { Str::UNDEFINED })
     }
 
     pub fn set(&self, index: i64, value: Value) -> Result<()> {

@@ -102,7 +102,6 @@ variants! {
 }
 
 impl From<Str> for Value {
-    #[inline]
     fn from(text: Str) -> Value {
         if text.is_defined() { Value::Str(text) } else { Value::Undefined }
     }
@@ -169,6 +168,12 @@ impl Value {
         if let Value::List(list) = self { item(list).unwrap_or_default() } else { Value::Undefined }
     }
 
+    /// Whether [`try_item`](Self::try_item) is defined.
+    pub fn has_item(&self, index: i64) -> bool {
+        let is_defined = |list: &List| list.items().get(index as usize).is_some_and(Value::is_defined);
+        matches!(self, Value::List(list) if is_defined(list))
+    }
+
     /// For `def`: an entry of a map, undefined if the map or the entry is.
     pub fn try_entry(&self, key: &Value) -> Value {
         if let Value::Map(map) = self { map.get(key) } else { Value::Undefined }
@@ -233,12 +238,19 @@ impl Value {
     }
 }
 
+impl Str {
+    /// A clone as a value.
+    pub fn to_value(&self) -> Value {
+        if self.is_defined() { Value::Str(self.clone()) } else { Value::Undefined }
+    }
+}
+
 /// A derived clone writes field by field, and the next move of the value would stall on those narrow writes.
 impl Clone for Value {
     fn clone(&self) -> Value {
         match self {
             Value::Undefined | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::Enum(..) | Value::Node(_) => {}
-            Value::Str(text) => forget(text.clone()),
+            Value::Str(text) => text.retain(),
             Value::List(list) => forget(list.clone()),
             Value::Map(map) | Value::Set(Set(map)) => forget(map.clone()),
             Value::Function(function) => forget(function.clone()),

@@ -7,10 +7,8 @@ use crate::run::budget::reserve;
 use crate::{Fault, Result};
 
 /// A Boa string. It may be undefined, and then dereferences as empty.
-#[derive(Clone)]
 pub struct Str(Storage);
 
-#[derive(Clone)]
 enum Storage {
     /// A literal, or text in a forest.
     Borrowed(&'static str),
@@ -77,7 +75,7 @@ impl Str {
         }
         let (mut bytes, mut end) = ([0; INLINE], 0);
         for part in parts {
-            bytes[end..end + part.len()].copy_from_slice(part.as_bytes());
+            copy_short(part.as_bytes(), &mut bytes[end..end + part.len()]);
             end += part.len();
         }
         Str(Storage::Inline(end as u8, bytes))
@@ -106,8 +104,44 @@ impl Str {
         }
     }
 
+    /// Counts one more holder of shared text.
+    #[inline]
+    pub(super) fn retain(&self) {
+        if let Storage::Shared(text) = &self.0 {
+            std::mem::forget(text.clone());
+        }
+    }
+
     pub(super) fn as_borrowed(&self) -> Option<&'static str> {
         if let Storage::Borrowed(text) = self.0 { Some(text) } else { None }
+    }
+}
+
+/// Two moves that may overlap are quicker than a call of `memcpy`. The lengths are equal, and below 32.
+#[inline]
+fn copy_short(from: &[u8], to: &mut [u8]) {
+    fn ends<const N: usize>(from: &[u8], to: &mut [u8]) {
+        let last = from.len() - N;
+        to[..N].copy_from_slice(&from[..N]);
+        to[last..last + N].copy_from_slice(&from[last..last + N]);
+    }
+    match from.len() {
+        0 => {}
+        1 => ends::<1>(from, to),
+        2..4 => ends::<2>(from, to),
+        4..8 => ends::<4>(from, to),
+        8..16 => ends::<8>(from, to),
+        _ => ends::<16>(from, to),
+    }
+}
+
+/// Whole, for the reason that a [`Value`](super::Value)'s is.
+impl Clone for Str {
+    #[inline]
+    fn clone(&self) -> Str {
+        self.retain();
+        // SAFETY: The copy takes over the count that was just added.
+        unsafe { std::ptr::read(self) }
     }
 }
 

@@ -18,14 +18,15 @@ impl Separator {
 
     /// The first matches in ASCII text.
     pub fn matches(&self, text: &str, limit: usize) -> Vec<Span> {
-        let mut spans: Vec<Span> = Vec::new();
-        for (start, _) in text.bytes().enumerate().filter(|(_, byte)| self.is_member[usize::from(byte & 0x7f)]) {
-            let is_full = spans.len() == limit;
-            match spans.last_mut() {
-                Some(last) if self.repeats && last.end == start => last.end += 1,
-                _ if is_full => break,
-                _ => spans.push(Span { start, end: start + 1 }),
-            }
+        let (bytes, mut spans, mut end) = (text.as_bytes(), Vec::with_capacity(limit.min(text.len() / 4)), 0);
+        let is_member = |byte: &u8| self.is_member[usize::from(byte & 0x7f)];
+        while spans.len() < limit
+            && let Some(gap) = bytes[end..].iter().position(is_member)
+        {
+            let start = end + gap;
+            end =
+                start + if self.repeats { bytes[start..].iter().take_while(|byte| is_member(byte)).count() } else { 1 };
+            spans.push(Span { start, end });
         }
         spans
     }
