@@ -56,7 +56,7 @@ pub fn splitn(text: &Str, pattern: &str, most: i64) -> Result<List> {
     }
     parts.push(start..text.len());
     while most == 0 && !text.is_empty() && parts.pop_if(|part| part.start == part.end).is_some() {}
-    Ok(parts.into_iter().map(|part| text.slice(part)).collect())
+    Ok(parts.into_iter().map(|part| Value::Str(text.slice(part))).collect())
 }
 
 fn groups(pattern: &str, text: &str) -> Result<Vec<Span>> {

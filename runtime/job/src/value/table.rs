@@ -46,10 +46,9 @@ impl Table {
     /// The key's position and entry.
     #[inline(always)]
     pub fn find(&self, hash: u64, key: &Value) -> Option<(usize, &Entry)> {
-        let is_wanted = |entry: &Option<Entry>| entry.as_ref().is_some_and(|it| it.hash == hash && it.key.is_key(key));
         let position = match self.is_indexed() {
-            true => self.index.find(hash, |id| is_wanted(&self.entries[id as usize]))? as usize,
-            false => self.entries.iter().position(is_wanted)?,
+            true => self.index.find(hash, |id| Entry::holds(&self.entries[id as usize], hash, key))? as usize,
+            false => self.entries.iter().position(|entry| Entry::holds(entry, hash, key))?,
         };
         Some((position, self.entries[position].as_ref()?))
     }
@@ -116,6 +115,11 @@ impl Table {
 }
 
 impl Entry {
+    #[inline(always)]
+    fn holds(entry: &Option<Entry>, hash: u64, key: &Value) -> bool {
+        matches!(entry, Some(entry) if entry.hash == hash && entry.key.is_key(key))
+    }
+
     /// The key's hash as it is now, which differs if the key is a container that has changed since.
     pub fn current_hash(&self) -> u64 {
         let may_change = matches!(self.key, Value::List(_) | Value::Map(_) | Value::Set(_) | Value::Object(_));

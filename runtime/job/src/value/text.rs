@@ -42,11 +42,13 @@ impl Str {
     }
 
     /// The text as `+` joins it. As in Boa, an undefined string joins as `null`.
+    #[inline]
     pub fn joined(&self) -> &str {
         if self.is_defined() { self } else { "null" }
     }
 
     /// A range of the bytes, without a copy where the text is borrowed.
+    #[inline]
     pub fn slice(&self, range: std::ops::Range<usize>) -> Str {
         match &self.0 {
             Storage::Borrowed(text) => Str::borrowed(&text[range]),
