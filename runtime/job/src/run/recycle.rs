@@ -1,7 +1,7 @@
 //! Small blocks that were freed, kept for the next allocation of their size.
 //!
-//! Programs that work on sets, tuples and strings make and drop a few small blocks in every statement. A job can have
-//! only the system's allocator, in which they would spend a third of their time.
+//! Programs that work on sets, tuples and strings make and drop a few small blocks in every statement. The meter has
+//! found the thread's variables anyway, so a list there is quicker than even mimalloc.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
