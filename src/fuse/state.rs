@@ -19,7 +19,7 @@ pub fn carries_over(program: &Program, site: &Site) -> bool {
 
 /// Whether the statement itself neither emits nor runs any other code.
 pub fn is_inert(statement: &Statement) -> bool {
-    !matches!(statement, Statement::Emit(..)) && !runs_code(statement)
+    !matches!(statement, Statement::Emit(..)) && !statement.may_run_code()
 }
 
 pub fn is_above_revisions(clause: &Clause) -> bool {
@@ -70,7 +70,7 @@ impl<'a> Walk<'a> {
 
     fn resets(&self, id: VariableId) -> bool {
         let is_in_helpers = self.helpers.iter().any(|statement| mentions(statement, id));
-        let may_use = |statement: &Statement| mentions(statement, id) || is_in_helpers && runs_code(statement);
+        let may_use = |statement: &Statement| mentions(statement, id) || is_in_helpers && statement.may_run_code();
         let users = self.clauses.iter().filter(|clause| statements(clause).any(may_use));
         let types: Vec<_> = users.flat_map(|clause| &clause.types).collect();
         let openers = self.clauses.iter().filter(|it| it.phase == Phase::Before && self.opens_with_reset(it, id));
@@ -82,14 +82,15 @@ impl<'a> Walk<'a> {
     fn always_encloses(&self, scope: NodeType, ty: NodeType) -> bool {
         let is_under = |ty: &NodeType| *ty == scope || scope.descendants().contains(ty);
         // Another walk with this visitor could get under the scope without passing its clause.
-        let may_bypass = |clause: &&Clause| !clause.types.iter().all(is_under) && statements(clause).any(runs_code);
+        let may_bypass =
+            |clause: &&Clause| !clause.types.iter().all(is_under) && statements(clause).any(Statement::may_run_code);
         matches!(scope, Revision | ChangedFile) && is_under(&ty) && !self.clauses.iter().any(may_bypass)
     }
 
     /// Whether the variable is cleared, or assigned from other values, before anything can depend on it.
     fn opens_with_reset(&self, clause: &Clause, id: VariableId) -> bool {
-        let matters = |statement: &&Statement| statement.nested().any(|it| mentions(it, id) || runs_code(it));
-        clause.body.iter().find(matters).filter(|first| !runs_code(first)).is_some_and(|first| match first {
+        let matters = |statement: &&Statement| statement.nested().any(|it| mentions(it, id) || it.may_run_code());
+        clause.body.iter().find(matters).filter(|first| !first.may_run_code()).is_some_and(|first| match first {
             Statement::Assign(target, value) => target.variable() == Some(id) && !value.mentions(id),
             // One that is assigned too may share its container with another variable, or not.
             Statement::Evaluate(call) if call.has_trait(Trait::Empties) => {
@@ -118,11 +119,6 @@ impl<'a> Walk<'a> {
 
 fn statements(clause: &Clause) -> impl Iterator<Item = &Statement> {
     clause.body.iter().flat_map(Statement::nested)
-}
-
-fn runs_code(statement: &Statement) -> bool {
-    matches!(statement, Statement::Visit(..) | Statement::Request(..) | Statement::Redirect(_))
-        || statement.expressions().into_iter().any(Expr::may_run_code)
 }
 
 fn mentions(statement: &Statement, id: VariableId) -> bool {

@@ -86,6 +86,12 @@ impl Statement {
         }
     }
 
+    /// Whether the statement itself can start a walk, or call one of the program's functions or traversals.
+    pub fn may_run_code(&self) -> bool {
+        matches!(self, Statement::Visit(..) | Statement::Request(..) | Statement::Redirect(_))
+            || self.expressions().into_iter().any(Expr::may_run_code)
+    }
+
     /// Whether control can go on to the next statement.
     pub fn can_complete(&self) -> bool {
         let completes = |block: &Block| block.iter().all(Statement::can_complete);

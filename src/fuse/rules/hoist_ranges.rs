@@ -57,7 +57,6 @@ fn may_change(statement: &Statement, range: &Expr, variables: &[Variable]) -> bo
         is_immutable && part.variable().is_none_or(|id| variables[id.0].reassigned.is_none())
     };
     let is_open_to_others = || !range.operands.iter().flat_map(Expr::nested).all(is_fixed);
-    let expressions = || statement.expressions().into_iter();
     let mutates = |expr: &Expr| expr.has_trait(Trait::Mutates) && expr.operands.iter().any(|it| holds(&it.ty));
     let writes = match statement {
         Statement::Assign(target, _) => match target.variable() {
@@ -67,8 +66,9 @@ fn may_change(statement: &Statement, range: &Expr, variables: &[Variable]) -> bo
         Statement::Append(id, _) => range.mentions(*id),
         _ => false,
     };
-    let runs_code = matches!(statement, Statement::Visit(..)) || expressions().any(Expr::may_run_code);
-    writes || expressions().flat_map(Expr::nested).any(mutates) || runs_code && is_open_to_others()
+    writes
+        || statement.expressions().into_iter().flat_map(Expr::nested).any(mutates)
+        || statement.may_run_code() && is_open_to_others()
 }
 
 /// Only items are read through the variable, so the array itself gets no second holder.
