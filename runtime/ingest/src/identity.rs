@@ -33,7 +33,7 @@ impl<'a> Namesake<'a> {
         let (url, place) = (old.text(CodeRepository::url), self.repository.location.to_string());
         let is_at = |other: &str| address(other) == address(url);
         ensure!(
-            is_at(&place) || is_at(new.text(CodeRepository::url)) || has_head(new, old) || has_moved(old, new),
+            is_at(&place) || is_at(new.text(CodeRepository::url)) || has_all_commits(new, old) || has_moved(old, new),
             "{place} would replace another project with the id `{}`, which came from {url}. To keep both, ingest them \
              together, give them ids with --metadata, or rename one. --prune replaces it, and also removes every \
              project that is not among the sources",
@@ -57,10 +57,10 @@ fn commits(code: Node<'_>) -> impl Iterator<Item = &str> {
     code.nodes(CodeRepository::revisions).map(|revision| revision.text(Revision::id))
 }
 
-/// Whether the new history goes on from the old one, as any does from an empty one.
-fn has_head(new: Node<'_>, old: Node<'_>) -> bool {
-    let head = commits(old).nth(old.number(CodeRepository::head) as usize).or_else(|| commits(old).last());
-    head.is_none_or(|head| commits(new).any(|commit| commit == head))
+/// Whether nothing is lost with the old history. A fork may have its head, and lack its other branches.
+fn has_all_commits(new: Node<'_>, old: Node<'_>) -> bool {
+    let known: HashSet<_> = commits(new).collect();
+    commits(old).all(|commit| known.contains(commit))
 }
 
 /// A fork has much in common with its original too, but leaves that in its place.

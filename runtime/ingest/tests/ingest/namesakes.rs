@@ -76,16 +76,20 @@ fn a_repository_updates_its_project_when_rewritten_moved_or_cloned_again() {
 }
 
 #[test]
-fn a_fork_replaces_a_project_only_if_it_has_its_head() {
+fn a_fork_replaces_a_project_only_if_it_has_all_its_commits() {
     let lab = Lab::new();
     let [ann, bob] = ["ann/utils", "bob/utils"].map(|name| lab.repository(name));
     assert_eq!(ann.commit("root", &[]), bob.commit("root", &[]));
     ann.commit("hers", &[]);
+    ann.commit_on("draft", &["main"], "unmerged", &[]);
     bob.commit("his", &[]);
     lab.ingest_from(&ann.path);
     assert!(lab.refusal(&bob.path).contains("would replace another project"));
 
     bob.git(&["fetch", &ann.url(), "main:hers"]);
+    assert!(lab.refusal(&bob.path).contains("would replace another project"));
+
+    bob.git(&["fetch", &ann.url(), "draft:draft"]);
     assert!(lab.ingest_from(&bob.path).notes[0].starts_with("replaced 1 project from another place"));
 }
 
