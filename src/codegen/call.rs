@@ -51,6 +51,7 @@ impl Generator<'_> {
             "Node" => self.node(operand),
             "&List" | "&Map" | "&Set" | "&Function" => self.container(operand, &parameter[1..].to_lowercase()),
             "&Value" => self.borrowed(operand),
+            "Key<'_>" => self.key(operand),
             "Value" => self.boxed(operand),
             _ => self.plain(operand),
         }

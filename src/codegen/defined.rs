@@ -59,7 +59,7 @@ impl Generator<'_> {
                 quote!(#list.try_item(#index))
             }
             (Op::Entry, [map, key]) => {
-                let (map, key) = (self.probe(map), self.borrowed(key));
+                let (map, key) = (self.probe(map), self.key(key));
                 quote!(#map.try_entry(#key))
             }
             _ if Held::of(&expr.ty) == Held::Value => self.place_of(expr, false),

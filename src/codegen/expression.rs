@@ -33,10 +33,6 @@ impl Generator<'_> {
                 let (node, role, index) = (self.node(&operands[0]), role(field, &operands[0]), self.plain(index));
                 self.at(expr.span, quote!(#node.node_at(#role, #index)))
             }
-            (Op::Item, [list, index]) => {
-                let (list, index) = (self.container(list, "list"), self.plain(index));
-                self.at(expr.span, quote!(#list.str_at(#index)))
-            }
             (Op::Slice, [list, start, end]) => {
                 let (list, start, end) = (self.container(list, "list"), self.plain(start), self.plain(end));
                 self.at(expr.span, quote!(#list.slice(#start, #end)))
@@ -68,11 +64,9 @@ impl Generator<'_> {
 
     /// The value as a `Value`, which may be undefined.
     pub(super) fn boxed(&mut self, expr: &Expr) -> TokenStream {
-        if expr.ty == Type::String && expr.variable().is_some() {
-            let text = self.place_of(expr, false);
-            return quote!(#text.to_value());
-        }
-        self.boxed_if_native(expr, false).unwrap_or_else(|| wrap(self.plain(expr), &expr.ty))
+        // A string is boxed anew, which parts a slice from its block.
+        let native = if expr.ty == Type::String { None } else { self.boxed_if_native(expr, false) };
+        native.unwrap_or_else(|| wrap(self.plain(expr), &expr.ty))
     }
 
     /// The `Value` of an expression that gives one by nature. With `is_required`, a missing key is named in a fault.
@@ -83,16 +77,20 @@ impl Generator<'_> {
                 let (node, role, index) = (self.node(&operands[0]), role(field, &operands[0]), self.plain(index));
                 self.at(expr.span, quote!(#node.value_at(#role, #index)))
             }
-            (Op::Item, _) if expr.ty == Type::String => return None,
             (Op::Item, [list, index]) => {
                 let (list, index) = (self.container(list, "list"), self.plain(index));
                 self.at(expr.span, quote!(#list.get(#index)))
             }
             (Op::Entry, [map, key]) => {
-                let (map, key) = (self.container(map, "map"), self.borrowed(key));
+                let (map, key) = (self.container(map, "map"), self.key(key));
                 if is_required { self.at(expr.span, quote!(#map.require(#key))) } else { quote!(#map.get(#key)) }
             }
             (Op::Builtin(builtin), _) if builtin.result.contains("Value") => self.builtin(builtin, expr),
+            (Op::Remembered(memo, id), [input, chain]) => {
+                let (memo, key, chain) = (number(*memo), self.key(input), self.boxed(chain));
+                let declaration = self.declare(*id, self.unwrap(quote!(key), &input.ty, input.span));
+                self.at(expr.span, quote!(p.remembered(#memo, #key, &|key| { #declaration Ok(#chain) })))
+            }
             (Op::Call, [callee, ..]) if callee.variable().and_then(|id| self.known_function(id)).is_none() => {
                 self.call(expr)
             }
@@ -106,10 +104,31 @@ impl Generator<'_> {
         quote!(&#value)
     }
 
+    /// A `Key`.
+    pub(super) fn key(&mut self, expr: &Expr) -> TokenStream {
+        let value = match Held::of(&expr.ty) {
+            Held::Str | Held::Value => self.place_of(expr, false),
+            Held::Int => match self.boxed_if_native(expr, false) {
+                Some(value) => value,
+                None => {
+                    let number = self.plain(expr);
+                    return quote!(Key::Int(#number));
+                }
+            },
+            _ => self.boxed(expr),
+        };
+        quote!(#value.key())
+    }
+
     /// The plain value, for a method that takes it by reference.
     pub(super) fn place_of(&mut self, expr: &Expr, is_required: bool) -> TokenStream {
         match expr.variable() {
             Some(id) if self.program[id].storage == Storage::Local => self.name(id).into_token_stream(),
+            // Nothing assigns to it, so it can be used where it lies.
+            Some(id) if Held::of(&expr.ty) == Held::Value && self.is_fixed(id) => {
+                let slot = self.slot(id);
+                quote!((*#slot.peek()))
+            }
             _ => match self.boxed_if_native(expr, is_required) {
                 Some(value) => self.unwrap(value, &expr.ty, expr.span),
                 None => self.plain(expr),
@@ -228,6 +247,7 @@ impl Generator<'_> {
         let is_equality = matches!(operator, Binary::Equal | Binary::NotEqual);
         // An undefined string may be compared for equality.
         let is_by_value = is_equality && (self.may_be_undefined(left) || self.may_be_undefined(right));
+        let is_by_call = held == Held::Str && !is_by_value && !left.is_literal() && !right.is_literal();
         let [left, right] = [left, right].map(|operand| match held {
             Held::Str if !is_by_value => self.text(operand),
             Held::Str | Held::Value => self.place_of(operand, false),
@@ -235,6 +255,8 @@ impl Generator<'_> {
         });
         match (held, operator) {
             (Held::Str, _) if !is_equality => quote!(((Str::order(#left, #right) as i8) #symbol 0)),
+            (_, Binary::Equal) if is_by_call => quote!(Str::same(#left, #right)),
+            (_, Binary::NotEqual) if is_by_call => quote!((!Str::same(#left, #right))),
             (Held::Int, Binary::Add) => quote!(i64::wrapping_add(#left, #right)),
             (Held::Int, Binary::Subtract) => quote!(i64::wrapping_sub(#left, #right)),
             (Held::Int, Binary::Multiply) => quote!(i64::wrapping_mul(#left, #right)),

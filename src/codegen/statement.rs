@@ -28,9 +28,10 @@ impl Generator<'_> {
             }
             Statement::Assign(target, value) => self.assignment(target, value),
             Statement::Append(id, more) => {
-                let (name, text) = (self.name(*id), self.joined(more));
+                let parts = if matches!(more.op, Op::Concat) { &more.operands[..] } else { std::slice::from_ref(more) };
+                let (name, parts) = (self.name(*id), parts.iter().map(|part| self.joined(part)).collect::<Vec<_>>());
                 let target = self.slot(*id).unwrap_or(quote!(#name));
-                self.attempt(more, quote!(#target.append(#text)))
+                self.attempt(more, quote!(#target.append(&[#(#parts),*])))
             }
             Statement::Emit(output, data) => {
                 let indices = self.program.outputs[*output].declaration.indices.len();
@@ -106,7 +107,7 @@ impl Generator<'_> {
                 self.write(*id, value)
             }
             (Op::Entry, [map, key]) => {
-                let (map, key, value) = (self.container(map, "map"), self.boxed(key), self.boxed(value));
+                let (map, key, value) = (self.container(map, "map"), self.key(key), self.boxed(value));
                 quote!(#map.insert(#key, #value);)
             }
             (_, parts) => {

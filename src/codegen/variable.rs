@@ -23,6 +23,11 @@ impl Generator<'_> {
         }
     }
 
+    /// Whether it holds a container that its declaration gave it, wherever it is used.
+    pub(super) fn is_fixed(&self, id: VariableId) -> bool {
+        matches!(self.program[id].value(), Initial::Defined | Initial::Constant) && !self.program[id].ty.is_closure()
+    }
+
     /// The variable's slot, if it has one.
     pub(super) fn slot(&self, id: VariableId) -> Option<TokenStream> {
         let (variable, name) = (&self.program[id], self.name(id));

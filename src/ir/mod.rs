@@ -67,6 +67,12 @@ pub enum Initial {
 }
 
 impl Variable {
+    /// A variable that a rule adds, to hold the value of an expression.
+    pub fn local(name: &str, value: &Expr, initial: Initial) -> Variable {
+        let (name, ty, span) = (name.to_owned(), value.ty.clone(), value.span);
+        Variable { name, ty, span, storage: Storage::Local, reassigned: None, initial }
+    }
+
     /// What is known of its value at every use.
     pub fn value(&self) -> Initial {
         if self.reassigned.is_some() { Initial::MaybeUndefined } else { self.initial }
@@ -211,6 +217,8 @@ pub enum Op {
     /// Of an array or a map.
     Length,
     Builtin(&'static Builtin),
+    /// The second operand, which depends on the variable alone, with the first as that. It has a number in its program.
+    Remembered(usize, VariableId),
     /// The first operand is the function.
     Call,
     Function(FunctionId),
@@ -288,9 +296,7 @@ impl Expr {
     pub fn is_constant(&self, variables: &[Variable]) -> bool {
         !self.any(&mut |expr| match expr.op {
             Op::Variable(id) => variables[id.0].value() != Initial::Constant,
-            Op::Builtin(builtin) => {
-                builtin.traits.iter().any(|it| *it != Trait::Prints) || builtin.parameters.first() == Some(&"&Program")
-            }
+            Op::Builtin(builtin) => !builtin.only_computes(),
             Op::Input | Op::Current(_) | Op::Call | Op::Function(_) | Op::Visitor(_) | Op::RunningVisitor(_) => true,
             _ => false,
         })

@@ -44,6 +44,7 @@ impl Type {
             ]),
             Text => ('T', "string", &[
                 "\"a\"", "\"\\\"}é\"", "input.name", "brief(@T + @T)", "string(@I)", "lowercase(@T)", "string(@B)",
+                "trim(strreplace(uppercase(@T), \"E\", \" \", true))", "substring(@T + \"😀a\", 1)", "format(\"%x\", @I)",
                 "$E.literal", "$E.method", "string($S.kind)", "$M.name", "$M.return_type.name",
             ]),
             Ints => ('A', "array of int", &["ints(1)", "ints(@I)", "sort(@A)", "(@A + {@I})[1:3]"]),

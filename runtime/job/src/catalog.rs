@@ -21,6 +21,14 @@ pub struct Builtin {
     pub result: &'static str,
 }
 
+impl Builtin {
+    /// Whether its result depends on its arguments alone, and nothing else comes of it.
+    pub fn only_computes(&self) -> bool {
+        self.traits.iter().all(|it| matches!(it, Trait::Prints | Trait::Costly))
+            && !self.parameters.contains(&"&Program")
+    }
+}
+
 /// What a call does besides computing its result from its arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trait {
@@ -44,6 +52,8 @@ pub enum Trait {
     Trees,
     /// Writes its arguments as text, with all the fields of any node in them.
     Prints,
+    /// Takes longer than looking its result up would.
+    Costly,
     /// Reads the field of that name of its first argument. It is written `Field=name`.
     Field(&'static str),
 }

@@ -1,12 +1,33 @@
 //! A fast hash and an index over items that live elsewhere. The standard library offers neither.
 
+use crate::bytes::{SHORT, ends};
+
+const PI: u64 = 0x243f_6a88_85a3_08d3;
+const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+
 /// Folds one word into a hash.
 #[inline]
 pub fn mix(hash: u64, word: u64) -> u64 {
-    let product = u128::from(hash ^ word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+    multiply(hash ^ word ^ PI, GOLDEN)
+}
+
+#[inline]
+fn multiply(left: u64, right: u64) -> u64 {
+    let product = u128::from(left) * u128::from(right);
     product as u64 ^ (product >> 64) as u64
 }
 
+/// For tables in memory. It takes twice as much in a step as [`bytes()`], and has no loop for a short text.
+#[inline(always)]
+pub fn quick(text: &[u8]) -> u64 {
+    let step = |hash: u64, [low, high]: [u64; 2]| multiply(low ^ PI, high ^ hash);
+    let start = GOLDEN.wrapping_mul(text.len() as u64 + 1);
+    let Some((_, last)) = text.split_last_chunk::<SHORT>() else { return mix(0, step(start, ends(text))) };
+    let words = |chunk: &[u8; SHORT]| [u128::from_le_bytes(*chunk) as u64, (u128::from_le_bytes(*chunk) >> 64) as u64];
+    mix(0, step(text[..text.len() - 1].as_chunks().0.iter().map(words).fold(start, step), words(last)))
+}
+
+/// Datasets store this hash and programs can print it, so it never changes.
 #[inline]
 pub fn bytes(bytes: &[u8]) -> u64 {
     let (words, rest) = bytes.as_chunks();
@@ -41,7 +62,7 @@ struct Slot {
 impl Index {
     pub const EMPTY: Index = Index { slots: Vec::new(), len: 0 };
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, hash: u64, is_wanted: impl FnMut(u32) -> bool) -> Option<u32> {
         self.position(hash, is_wanted).map(|position| self.slots[position].entry - 1)
     }
@@ -78,7 +99,7 @@ impl Index {
         Some(id)
     }
 
-    #[inline]
+    #[inline(always)]
     fn position(&self, hash: u64, mut is_wanted: impl FnMut(u32) -> bool) -> Option<usize> {
         let mask = self.slots.len().wrapping_sub(1);
         let mut position = hash as u32 as usize & mask;

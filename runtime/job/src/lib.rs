@@ -8,6 +8,7 @@
 
 pub mod abi;
 pub mod builtins;
+pub mod bytes;
 #[cfg(feature = "catalog")]
 pub mod catalog;
 mod fault;
@@ -21,4 +22,4 @@ pub mod value;
 
 pub use fault::{Fault, Result};
 pub use run::Program;
-pub use value::{Function, Kind, List, Map, Node, Set, Str, Value};
+pub use value::{Function, Key, Kind, List, Map, Node, Set, Str, Value};

@@ -6,7 +6,7 @@ pub use crate::abi::Datum;
 pub use crate::run::{Clause, Flow, Phase, ProgramCode, Site, Visitor};
 pub use crate::schema::{self, EnumType, NodeType};
 pub use crate::value::{Captures, Names, Slot};
-pub use crate::{Function, Kind, List, Map, Node, Program, Result, Set, Str, Value, at, builtins, call};
+pub use crate::{Function, Key, Kind, List, Map, Node, Program, Result, Set, Str, Value, at, builtins, call};
 
 #[inline]
 pub fn divide(dividend: i64, divisor: i64) -> Result<i64> {

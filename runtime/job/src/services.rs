@@ -8,11 +8,12 @@ use std::marker::PhantomData;
 use std::sync::OnceLock;
 
 use crate::abi::{RawForest, Slice, Text};
-use crate::{Fault, Result, Str, fail};
+use crate::{Fault, Result, Str};
 
 #[repr(C)]
 pub struct Services {
-    pub serve: extern "C" fn(&Request<'_>, Reply<'_>),
+    /// An answer that is a number is returned, and needs no call back.
+    pub serve: extern "C" fn(&Request<'_>, &mut Reply<'_>) -> i64,
 }
 
 /// Times are microseconds since 1970, and zones and patterns are spelled as in Java.
@@ -45,7 +46,6 @@ pub enum Request<'a> {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub enum Answer<'a> {
-    Number(i64),
     Text(Text<'a>),
     Spans(Slice<'a, Span>),
     Tree { forest: RawForest<'a>, root: u32 },
@@ -106,13 +106,13 @@ pub struct Reply<'a> {
     borrow: PhantomData<&'a mut ()>,
 }
 
-type Receiver<'a> = &'a mut dyn FnMut(Answer<'_>);
+type Receiver<'a> = &'a mut dyn FnMut(&Answer<'_>);
 
 impl<'a> Reply<'a> {
     fn new(receiver: &'a mut Receiver<'_>) -> Self {
         unsafe extern "C" fn deliver(receiver: *mut c_void, answer: &Answer<'_>) {
             // SAFETY: The pointer is the one that `new` made, on this side of the interface, and is still borrowed.
-            unsafe { (*receiver.cast::<Receiver<'_>>())(*answer) }
+            unsafe { (*receiver.cast::<Receiver<'_>>())(answer) }
         }
         Reply { receiver: std::ptr::from_mut(receiver).cast(), deliver, borrow: PhantomData }
     }
@@ -132,24 +132,32 @@ pub fn install(services: &'static Services) {
 /// Asks the host. `read` takes what it needs from the answer, and gives `None` for an answer of the wrong form.
 pub(crate) fn ask<T>(request: &Request<'_>, mut read: impl FnMut(Answer<'_>) -> Option<T>) -> Result<T> {
     let mut result = None;
-    if let Some(host) = HOST.get() {
-        let mut receiver: Receiver<'_> = &mut |answer| {
-            result = match answer {
-                Answer::Error(message) => Some(Err(Fault::new(message.get()))),
-                _ => read(answer).map(Ok),
-            }
-        };
-        (host.serve)(request, Reply::new(&mut receiver));
-    }
-    result.unwrap_or_else(|| fail!("the host did not answer a built-in"))
+    exchange(request, |answer| result = read(*answer))?;
+    result.ok_or_else(unanswered)
 }
 
+#[inline]
 pub(crate) fn number(request: &Request<'_>) -> Result<i64> {
-    ask(request, |answer| if let Answer::Number(number) = answer { Some(number) } else { None })
+    exchange(request, |_| {})
+}
+
+#[inline]
+fn exchange(request: &Request<'_>, mut read: impl FnMut(&Answer<'_>)) -> Result<i64> {
+    let mut fault = None;
+    let mut receiver: Receiver<'_> = &mut |answer| match answer {
+        Answer::Error(message) => fault = Some(Fault::new(message.get())),
+        _ => read(answer),
+    };
+    let number = (HOST.get().ok_or_else(unanswered)?.serve)(request, &mut Reply::new(&mut receiver));
+    fault.map_or(Ok(number), Err)
+}
+
+fn unanswered() -> Fault {
+    Fault::new("the host did not answer a built-in")
 }
 
 pub(crate) fn text(request: &Request<'_>) -> Result<Str> {
-    ask(request, |answer| if let Answer::Text(text) = answer { Some(text.get().to_owned().into()) } else { None })
+    ask(request, |answer| if let Answer::Text(text) = answer { Some(text.get().into()) } else { None })
 }
 
 /// The digest of a text's UTF-8 bytes, in hexadecimal. The algorithm is `MD5`, `SHA-1`, `SHA-256` or another of

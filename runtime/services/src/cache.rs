@@ -1,6 +1,7 @@
 //! Things that are slow to make from their names, such as compiled patterns.
 
 use anyhow::Result;
+use boa_fuse_job::bytes;
 use boa_fuse_job::hash::{self, Index};
 
 /// More than the constants of a large study. A program that builds names as it goes empties the cache now and then.
@@ -19,8 +20,10 @@ impl<T> Default for Cache<T> {
 
 impl<T> Cache<T> {
     pub fn get_or_make(&mut self, name: &str, make: impl FnOnce() -> Result<T>) -> Result<&mut T> {
-        let hash = hash::bytes(name.as_bytes());
-        if let Some(known) = self.index.find(hash, |id| *self.entries[id as usize].0 == *name) {
+        let hash = hash::quick(name.as_bytes());
+        if let Some(known) =
+            self.index.find(hash, |id| bytes::same(self.entries[id as usize].0.as_bytes(), name.as_bytes()))
+        {
             return Ok(&mut self.entries[known as usize].1);
         }
         let made = make()?;

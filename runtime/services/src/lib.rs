@@ -29,36 +29,31 @@ pub fn check_regex(pattern: &str) -> Result<(), String> {
     pattern::is_match(pattern, "").map(drop).map_err(|error| error.to_string())
 }
 
-extern "C" fn serve(request: &Request<'_>, mut reply: Reply<'_>) {
+extern "C" fn serve(request: &Request<'_>, reply: &mut Reply<'_>) -> i64 {
     // A panic must not cross into the job, and should end only the program that asked.
-    let served = catch_unwind(AssertUnwindSafe(|| answer(request, &mut reply)));
-    if let Err(error) = served.unwrap_or_else(|_| Err(anyhow!("a built-in met an internal error"))) {
+    let served = catch_unwind(AssertUnwindSafe(|| answer(request, reply)));
+    served.unwrap_or_else(|_| Err(anyhow!("a built-in met an internal error"))).unwrap_or_else(|error| {
         reply.send(Answer::Error(Text::new(&error.to_string())));
-    }
+        0
+    })
 }
 
-fn answer(request: &Request<'_>, reply: &mut Reply<'_>) -> Result<()> {
+fn answer(request: &Request<'_>, reply: &mut Reply<'_>) -> Result<i64> {
     match *request {
-        Request::IsMatch { pattern, text } => {
-            reply.send(Answer::Number(pattern::is_match(pattern.get(), text.get())?.into()))
-        }
+        Request::IsMatch { pattern, text } => return pattern::is_match(pattern.get(), text.get()).map(i64::from),
+        Request::TimePart { time, part, zone } => return calendar::part(time, part, zone.get()),
+        Request::AddTime { time, amount, unit, zone } => return calendar::add(time, amount, unit, zone.get()),
+        Request::TruncateTime { time, unit, zone } => return calendar::truncate(time, unit, zone.get()),
+        Request::ParseTime { text, zone } => return calendar::parse(text.get(), zone.get()),
         Request::Groups { pattern, text } => {
             reply.send(Answer::Spans(Slice::new(&pattern::groups(pattern.get(), text.get())?)))
         }
         Request::Matches { pattern, text, limit } => {
             reply.send(Answer::Spans(Slice::new(&pattern::matches(pattern.get(), text.get(), limit)?)));
         }
-        Request::TimePart { time, part, zone } => reply.send(Answer::Number(calendar::part(time, part, zone.get())?)),
-        Request::AddTime { time, amount, unit, zone } => {
-            reply.send(Answer::Number(calendar::add(time, amount, unit, zone.get())?))
-        }
-        Request::TruncateTime { time, unit, zone } => {
-            reply.send(Answer::Number(calendar::truncate(time, unit, zone.get())?))
-        }
         Request::FormatTime { time, format, zone } => {
             reply.send(Answer::Text(Text::new(&calendar::format(time, format.get(), zone.get())?)));
         }
-        Request::ParseTime { text, zone } => reply.send(Answer::Number(calendar::parse(text.get(), zone.get())?)),
         Request::Parse { source, syntax } => {
             let mut parser = Parser::default();
             let (root, ty) = parse(&mut parser, source.get(), syntax);
@@ -73,7 +68,7 @@ fn answer(request: &Request<'_>, reply: &mut Reply<'_>) -> Result<()> {
             reply.send(Answer::Text(Text::new(&digest(algorithm.get(), text.get())?)))
         }
     }
-    Ok(())
+    Ok(0)
 }
 
 /// The root, if the source is valid, and its type.

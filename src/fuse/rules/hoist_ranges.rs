@@ -8,7 +8,7 @@
 
 use boa_fuse_job::catalog::Trait;
 
-use crate::ir::{Block, Expr, Initial, Op, Program, Statement, Storage, Type, Variable, VariableId};
+use crate::ir::{Block, Expr, Initial, Op, Program, Statement, Type, Variable, VariableId};
 
 pub fn apply(program: &mut Program) -> usize {
     let mut variables = std::mem::take(&mut program.variables);
@@ -21,10 +21,9 @@ pub fn apply(program: &mut Program) -> usize {
 fn hoist(block: &mut Block, variables: &mut Vec<Variable>) {
     for statement in block {
         let declaration = steady_range(statement, variables).cloned().map(|range| {
-            let (id, ty, span) = (VariableId(variables.len()), range.ty.clone(), range.span);
-            let (name, read) = ("range".to_owned(), Expr::leaf(Op::Variable(id), ty.clone(), span));
-            let (storage, initial) = (Storage::Local, Initial::Defined);
-            variables.push(Variable { name, ty, span, storage, reassigned: None, initial });
+            let id = VariableId(variables.len());
+            let read = Expr::leaf(Op::Variable(id), range.ty.clone(), range.span);
+            variables.push(Variable::local("range", &range, Initial::Defined));
             replace_in(statement, &range, &read);
             if let Statement::Quantified(quantified) = statement {
                 quantified.ranges[0] = read;

@@ -4,6 +4,7 @@ mod constant_tables;
 mod fold_insertions;
 mod hoist_ranges;
 mod lift_kinds;
+mod remember_calls;
 mod share_scans;
 pub mod split_projects;
 
@@ -24,6 +25,8 @@ pub enum Rule {
     LiftKinds,
     /// Walk the same roots once for all visitors, the files of a snapshot included
     ShareScans,
+    /// Work out a pattern, a format or a date once for each distinct string or number
+    RememberCalls,
     /// Skip a subtree in which a visitor once did nothing, wherever it occurs again
     SkipQuietSubtrees,
     /// Ingest and load only the levels of the dataset that the programs can reach
@@ -33,7 +36,8 @@ pub enum Rule {
 }
 
 impl Rule {
-    /// In the order in which they apply: a table must be a literal before it can be a constant.
+    /// In the order in which they apply: a table must be a literal before it can be a constant, and the other rules do not
+    /// look into a remembered call.
     pub fn all() -> &'static [Rule] {
         Rule::value_variants()
     }
@@ -54,6 +58,7 @@ impl Rule {
             Rule::HoistRanges => hoist_ranges::apply(program),
             Rule::LiftKinds => lift_kinds::apply(program),
             Rule::ShareScans => share_scans::apply(program),
+            Rule::RememberCalls => remember_calls::apply(program),
             // These are carried out by the scan, the store and the planner.
             Rule::SkipQuietSubtrees | Rule::ReadLess | Rule::SplitProjects => 0,
         }

@@ -3,9 +3,10 @@
 use std::io;
 
 use super::Aggregator;
+use boa_fuse_job::bytes::same;
+
 use crate::Output;
 use crate::combine::{ExactSum, State, Terms, Total};
-use crate::shuffle::bytes::same;
 use crate::shuffle::{Merge, Store};
 
 /// Takes an output's rows as text, index by index.

@@ -4,10 +4,10 @@
 //! name is stored and sorted once however many keys hold it, and a column that repeats costs one comparison.
 
 use boa_fuse_job::abi::Datum;
+use boa_fuse_job::bytes::{common_prefix, same};
 use boa_fuse_job::hash::{self, Index};
 
 use crate::Scalar;
-use crate::shuffle::bytes::{common_prefix, same};
 use crate::text::{ordered_bits, put_index_part, with_value};
 
 /// What an entry takes in a vector and an index that have just grown, and then while it is sorted.
@@ -195,7 +195,7 @@ impl Texts {
             self.patience = PATIENCE;
             return self.last;
         }
-        let hash = hash::bytes(text.as_bytes());
+        let hash = hash::quick(text.as_bytes());
         let id = self.index.find(hash, is_it).unwrap_or_else(|| self.add(text, hash, bytes));
         self.patience = if id == self.last { PATIENCE } else { self.patience.saturating_sub(1) };
         self.last = id;

@@ -4,11 +4,12 @@ use std::collections::BinaryHeap;
 use std::io;
 
 use boa_fuse_job::abi::Datum;
+use boa_fuse_job::bytes::compare;
 
 use super::exact::ExactSum;
 use crate::Scalar;
 use crate::shuffle::BLOCK_BYTES;
-use crate::shuffle::bytes::{compare, put_bytes, put_number, put_signed, take_bytes, take_number, take_signed};
+use crate::shuffle::bytes::{put_bytes, put_number, put_signed, take_bytes, take_number, take_signed};
 use crate::text::{from_ordered_bits, ordered_bits, to_float, with_value};
 
 /// What the allocator takes for a small vector.

@@ -6,7 +6,9 @@ use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 use std::io;
 
-use super::bytes::{compare, damaged, take_bytes, take_number};
+use boa_fuse_job::bytes::compare;
+
+use super::bytes::{damaged, take_bytes, take_number};
 use super::{Block, Record, Run, RunWriter, Store};
 
 /// The least number of blocks that is worth a reducer of its own.

@@ -62,7 +62,7 @@ impl<'a> RunWriter<'a> {
     }
 
     pub fn push(&mut self, Record { index, member, state }: Record<'_>) -> io::Result<()> {
-        let shared = bytes::common_prefix(&self.previous, index);
+        let shared = boa_fuse_job::bytes::common_prefix(&self.previous, index);
         put_number(&mut self.records, shared as u64);
         for part in [&index[shared..], member, state] {
             put_bytes(&mut self.records, part);

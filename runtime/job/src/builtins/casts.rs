@@ -113,7 +113,7 @@ pub fn float_from_string(text: &str) -> Result<f64> {
 
 /// The time that the text spells, as in `Sat Mar 7 2015 14:05:09 PST`. The zone applies if the text names none.
 ///
-/// Boa: `time(string, string = "UTC"): time`
+/// Boa: `time(string, string = "UTC"): time` (Costly)
 pub fn time_from_string(text: &str, zone: &str) -> Result<i64> {
     services::number(&Request::ParseTime { text: Text::new(text), zone: Text::new(zone) })
 }
@@ -153,7 +153,7 @@ pub fn string_from_float(number: f64) -> Str {
 
 /// The date and time in UTC, as in `Sat Mar 7 2015 14:05:09 UTC`.
 ///
-/// Boa: `string(time): string`
+/// Boa: `string(time): string` (Costly)
 pub fn string_from_time(time: i64) -> Result<Str> {
     time::formattime("%a %b %-d %Y %H:%M:%S %Z", time, "UTC")
 }

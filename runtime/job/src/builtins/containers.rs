@@ -3,11 +3,12 @@
 use std::cmp::Ordering;
 
 use crate::run::budget::reserve;
-use crate::{List, Map, Result, Set, Str, Value, fail};
+use crate::{Key, List, Map, Result, Set, Str, Value, fail};
 
 /// The number of items.
 ///
 /// Boa: `len(array of V|stack of V|queue of V): int`
+#[inline]
 pub fn list_len(list: &List) -> i64 {
     list.count()
 }
@@ -72,15 +73,20 @@ pub fn sort_with_comparison(list: &List, _: &str) -> List {
 /// Whether the map has the key.
 ///
 /// Boa: `haskey(map[K] of V, K): bool`
-pub fn haskey(map: &Map, key: &Value) -> bool {
+#[inline]
+pub fn haskey(map: &Map, key: Key<'_>) -> bool {
     map.contains(key)
 }
 
 /// The value at a key, or a default.
 ///
 /// Boa: `lookup(map[K] of V, K, V): V`
-pub fn lookup(map: &Map, key: &Value, default: Value) -> Value {
-    map.find(key).unwrap_or(default)
+#[inline]
+pub fn lookup(map: &Map, key: Key<'_>, mut default: Value) -> Value {
+    if let Some(value) = map.find(key) {
+        default.assign(value.clone());
+    }
+    default
 }
 
 /// The keys, in order of insertion.
@@ -131,14 +137,14 @@ pub fn copy_set(set: &Set) -> Set {
 /// Removes a key, if it is there.
 ///
 /// Boa: `remove(map[K] of V, K)` (Mutates)
-pub fn remove_key(map: &Map, key: &Value) {
+pub fn remove_key(map: &Map, key: Key<'_>) {
     map.remove(key);
 }
 
 /// Removes an item, if it is there.
 ///
 /// Boa: `remove(set of V, V)` (Mutates)
-pub fn remove_item(set: &Set, item: &Value) {
+pub fn remove_item(set: &Set, item: Key<'_>) {
     set.0.remove(item);
 }
 
@@ -202,14 +208,16 @@ pub fn front(queue: &List) -> Value {
 /// Adds an item, unless it is there.
 ///
 /// Boa: `add(set of V, V)` (Mutates)
-pub fn add(set: &Set, item: Value) {
+#[inline]
+pub fn add(set: &Set, item: Key<'_>) {
     set.insert(item);
 }
 
 /// Whether the set has the item.
 ///
 /// Boa: `contains(set of V, V): bool`
-pub fn contains(set: &Set, item: &Value) -> bool {
+#[inline]
+pub fn contains(set: &Set, item: Key<'_>) -> bool {
     set.0.contains(item)
 }
 

@@ -88,7 +88,7 @@ fn write_value(text: &mut String, value: &Value) -> Result<()> {
                 text.push_str(if position > 0 { ", " } else { "" });
                 write_value(text, key)?;
                 text.push('=');
-                write_value(text, &map.get(key))?;
+                write_value(text, &map.get(key.key()))?;
             }
             text.push('}');
         }

@@ -2,12 +2,13 @@
 
 use super::{display, float_text, strings};
 use crate::run::budget::reserve;
+use crate::value::units;
 use crate::{Result, Str, Value, fail};
 
 /// The first argument, with the others in place of its codes. These are Java's: `%s`, `%d`, `%x`, `%o`, `%f`, `%e`,
 /// `%g`, `%b`, `%c`, `%n` and `%%`, with positions, flags, widths and precisions.
 ///
-/// Boa: `format(string, any...): string` (Prints)
+/// Boa: `format(string, any...): string` (Prints, Costly)
 pub fn format(template: &str, arguments: &[Value]) -> Result<Str> {
     let (mut text, mut rest) = (String::with_capacity(template.len() + 16 * arguments.len()), template);
     let (mut taken, mut previous) = (0, None);
@@ -94,7 +95,7 @@ impl<'a> Code<'a> {
 
     fn shorten(&self, text: Str) -> Result<Str> {
         match self.precision {
-            Some(most) => strings::substring(&text, 0, strings::units(&text).min(most as i64)),
+            Some(most) => text.substring(0, text.units().min(most) as i64),
             None => Ok(text),
         }
     }
@@ -153,7 +154,7 @@ impl<'a> Code<'a> {
     }
 
     fn pad(&self, text: &mut String, piece: &str) {
-        let spaces = " ".repeat(self.width.saturating_sub(strings::units(piece) as usize));
+        let spaces = " ".repeat(self.width.saturating_sub(units(piece)));
         text.extend(if self.has('-') { [piece, &spaces] } else { [&spaces, piece] });
     }
 }

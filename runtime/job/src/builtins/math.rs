@@ -5,6 +5,7 @@ use crate::{Program, Result, fail};
 /// The absolute value. The least int stays as it is.
 ///
 /// Boa: `abs(int): int`
+#[inline]
 pub fn abs_int(number: i64) -> i64 {
     number.wrapping_abs()
 }
@@ -13,6 +14,7 @@ pub fn abs_int(number: i64) -> i64 {
 ///
 /// Boa: `max(int, int): int`
 /// Boa: `max(time, time): time`
+#[inline]
 pub fn max_int(left: i64, right: i64) -> i64 {
     left.max(right)
 }
@@ -21,6 +23,7 @@ pub fn max_int(left: i64, right: i64) -> i64 {
 ///
 /// Boa: `min(int, int): int`
 /// Boa: `min(time, time): time`
+#[inline]
 pub fn min_int(left: i64, right: i64) -> i64 {
     left.min(right)
 }

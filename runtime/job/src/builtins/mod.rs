@@ -30,6 +30,7 @@
 //! | `&str`, `&Str`, `Node` | A string or node, which the caller has checked to be defined |
 //! | `&List`, `&Map`, `&Set`, `&Function` | An array, stack or queue; a map; a set; a `fixp` |
 //! | `&Value`, `Value` | Anything, even undefined; graphs and traversals are [`Value::object`]s |
+//! | `Key<'_>` | Anything that is only looked for in a map or set |
 //! | `&[&str]`, `&[Value]` | The variadic arguments |
 //!
 //! A result is `()`, `i64`, `f64`, `bool`, `Kind`, `Str`, `Node`, `List`, `Map`, `Set` or `Value`, bare or in a

@@ -60,7 +60,7 @@ pub fn prettyprint(program: &Program, node: Node) -> Result<Str> {
 
 fn parse_as(program: &Program, source: &Str, syntax: Syntax) -> Result<Node> {
     let (parsed, key) = (program.state::<Parsed>(), List::of(&[Value::Int(syntax as i64), source.clone().into()]));
-    if let Some(node) = parsed.0.find(&key) {
+    if let Some(node) = parsed.0.find(key.key()) {
         return node.node();
     }
     program.work(source.len())?;
@@ -70,6 +70,6 @@ fn parse_as(program: &Program, source: &Str, syntax: Syntax) -> Result<Node> {
         let root = builder.copy(forest.get().node(root));
         Some(program.keep(builder, root))
     })?;
-    parsed.0.insert(key, node.into());
+    parsed.0.insert(key.key(), node.into());
     Ok(node)
 }

@@ -3,63 +3,58 @@
 use std::cmp::Ordering;
 
 use crate::run::budget::reserve;
-use crate::{List, Result, Str, fail};
+use crate::value::units;
+use crate::{List, Result, Str, bytes};
 
 /// The length in UTF-16 units.
 ///
 /// Boa: `len(string): int`
-pub fn units(text: &str) -> i64 {
-    if text.is_ascii() {
-        return text.len() as i64;
-    }
-    // Each character has one leading byte, and those of four bytes take two units.
-    text.bytes().map(|byte| i64::from(byte & 0xc0 != 0x80) + i64::from(byte >= 0xf0)).sum()
+#[inline]
+pub fn length(text: &Str) -> i64 {
+    text.units() as i64
+}
+
+/// The position of an offset in the text, or -1.
+pub(super) fn position(text: &str, offset: Option<usize>) -> i64 {
+    offset.map_or(-1, |offset| units(&text[..offset]) as i64)
 }
 
 /// The first position of the first string in the second, or -1.
 ///
 /// Boa: `strfind(string, string): int`
 pub fn strfind(needle: &str, text: &str) -> i64 {
-    // Most searches fail, and `contains` says so without the tables that `find` sets up.
-    if text.contains(needle) { text.find(needle).map_or(-1, |start| units(&text[..start])) } else { -1 }
+    position(text, bytes::find(text, needle))
 }
 
 /// The last position of the first string in the second, or -1.
 ///
 /// Boa: `strrfind(string, string): int`
 pub fn strrfind(needle: &str, text: &str) -> i64 {
-    text.rfind(needle).map_or(-1, |start| units(&text[..start]))
+    position(text, bytes::rfind(text, needle))
 }
 
 /// The text from a position on.
 ///
 /// Boa: `substring(string, int): string`
 pub fn suffix(text: &Str, start: i64) -> Result<Str> {
-    substring(text, start, units(text))
+    text.substring(start, length(text))
 }
 
 /// The text from one position up to another. Half of a surrogate pair becomes `?`.
 ///
 /// Boa: `substring(string, int, int): string`
+#[inline(always)]
 pub fn substring(text: &Str, start: i64, end: i64) -> Result<Str> {
-    if 0 <= start && start <= end && text.as_bytes().get(..end as usize).is_some_and(<[u8]>::is_ascii) {
-        return Ok(text.slice(start as usize..end as usize));
-    }
-    let len = units(text);
-    if start < 0 || start > end || end > len {
-        fail!("the substring {start}:{end} is outside a string of length {len}");
-    }
-    let wanted = text.encode_utf16().take(end as usize).skip(start as usize);
-    Ok(char::decode_utf16(wanted).map(|decoded| decoded.unwrap_or('?')).collect::<String>().into())
+    text.substring(start, end)
 }
 
 /// The text without spaces and control characters at its ends.
 ///
 /// Boa: `trim(string): string`
 pub fn trim(text: &Str) -> Str {
-    let rest = text.trim_start_matches(is_blank);
-    let start = text.len() - rest.len();
-    text.slice(start..start + rest.trim_end_matches(is_blank).len())
+    let is_kept = |byte: u8| !is_blank(byte.into());
+    let end = text.bytes().rposition(is_kept).map_or(0, |last| last + 1);
+    text.slice(text.bytes().position(is_kept).unwrap_or(0)..end)
 }
 
 pub(super) fn is_blank(character: char) -> bool {
@@ -70,27 +65,36 @@ pub(super) fn is_blank(character: char) -> bool {
 ///
 /// Boa: `lowercase(string): string`
 pub fn lowercase(text: &Str) -> Str {
-    let may_change = text.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii());
-    if may_change { text.to_lowercase().into() } else { text.clone() }
+    text.recased(u8::to_ascii_lowercase, str::to_lowercase)
 }
 
 /// The text in upper case.
 ///
 /// Boa: `uppercase(string): string`
-pub fn uppercase(text: &str) -> Str {
-    text.to_uppercase().into()
+pub fn uppercase(text: &Str) -> Str {
+    text.recased(u8::to_ascii_uppercase, str::to_uppercase)
 }
 
 /// The first string, with the second replaced by the third: everywhere, or only where it first stands.
 ///
-/// Boa: `strreplace(string, string, string, bool): string`
+/// Boa: `strreplace(string, string, string, bool): string` (Costly)
 pub fn strreplace(text: &Str, old: &str, new: &str, everywhere: bool) -> Result<Str> {
-    let count = text.matches(old).take(if everywhere { usize::MAX } else { 1 }).count();
-    if count == 0 {
-        return Ok(text.clone());
+    let Some(first) = bytes::find(text, old) else { return Ok(text.clone()) };
+    let next = |start: &usize| {
+        // The empty string stands before each character, and at the end.
+        let from = (everywhere && *start < text.len()).then(|| text.ceil_char_boundary(start + old.len().max(1)))?;
+        Some(from + bytes::find(&text[from..], old)?)
+    };
+    let starts = std::iter::successors(Some(first), next);
+    let growth = if new.len() > old.len() { starts.clone().count().saturating_mul(new.len() - old.len()) } else { 0 };
+    let (mut result, mut end) = (Str::reserved(growth.saturating_add(text.len()))?, 0);
+    for start in starts {
+        result.push(&text[end..start]);
+        result.push(new);
+        end = start + old.len();
     }
-    reserve(count.saturating_mul(new.len()).saturating_add(text.len()))?;
-    Ok(text.replacen(old, new, count).into())
+    result.push(&text[end..]);
+    Ok(result)
 }
 
 /// The strings, with a separator between them.

@@ -1,8 +1,8 @@
 //! Reading a node's fields. As in Boa, a field that is not set reads as empty, zero or false.
 
 use super::{Forest, tag};
-use crate::hash;
 use crate::schema::{ChangedFile, Class, Kind, NodeType, Role};
+use crate::{bytes, hash};
 
 /// A handle to a node. Nodes compare by content.
 #[derive(Clone, Copy)]
@@ -111,12 +111,9 @@ impl<'a> Node<'a> {
     /// Byte `n` of the result has its top bit set if edge `n` has the role.
     #[inline]
     fn marks(self, role: Role) -> Option<u64> {
-        const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
         let edges = self.forest.span(self.index);
         let word = self.forest.roles.get(edges.start..)?.first_chunk().filter(|_| edges.len() <= 8)?;
-        let differences = u64::from_le_bytes(*word) ^ u64::from_le_bytes([role.0; 8]);
-        let equal = !(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS);
-        Some(equal & !u64::MAX.unbounded_shl(8 * edges.len() as u32))
+        Some(bytes::marks(*word, role.0) & !u64::MAX.unbounded_shl(8 * edges.len() as u32))
     }
 
     pub fn has(self, role: Role) -> bool {

@@ -96,6 +96,19 @@ pub(crate) fn release() {
     METER.with(|meter| meter.bins.empty());
 }
 
+/// Runs work within the program's limit, and then lends the program the bytes that the work has kept.
+pub(crate) fn on_credit<T>(debt: &Cell<i64>, work: impl FnOnce() -> T) -> T {
+    METER.with(|meter| {
+        let (before, result) = (meter.room.get(), work());
+        debt.set(debt.get() + before - meter.room.replace(before));
+        result
+    })
+}
+
+pub(crate) fn repay(debt: &Cell<i64>) {
+    METER.with(|meter| meter.room.set(meter.room.get() - debt.take()));
+}
+
 /// Runs work whose allocations belong to all programs, so that none pays for being the first to ask.
 pub fn unmetered<T>(work: impl FnOnce() -> T) -> T {
     METER.with(|meter| {

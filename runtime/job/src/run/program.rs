@@ -11,8 +11,8 @@ use super::visitor::{Flow, Site, Visitor};
 use crate::abi::{Datum, Settings};
 use crate::forest::{Builder, Columns, Forest};
 use crate::schema::{NodeType, Project};
-use crate::value::{Captures, Detacher, Slot};
-use crate::{Fault, List, Node, Result, Value, fail, hash};
+use crate::value::{Captures, Detacher, Memos, Slot, Work};
+use crate::{Fault, Key, List, Node, Result, Value, fail, hash};
 
 /// A compiled program.
 pub struct ProgramCode {
@@ -67,6 +67,7 @@ pub struct Program {
     knots: RefCell<Vec<Weak<Slot>>>,
     made: RefCell<Vec<Rc<Made>>>,
     state: RefCell<Vec<(TypeId, Rc<dyn Any>)>>,
+    memos: Memos,
 }
 
 /// Nodes that a built-in made.
@@ -124,6 +125,11 @@ impl Program {
             knots.push(Rc::downgrade(&slot));
         }
         slot
+    }
+
+    /// The value of one of its numbered expressions, which depends on the key alone.
+    pub fn remembered(&self, number: usize, key: Key<'_>, work: Work<'_>) -> Result<Value> {
+        self.memos.recall(number, key, work)
     }
 
     /// Sends the indices, the value and any weight of one emit to an output.
@@ -270,6 +276,7 @@ impl Program {
             knots: RefCell::default(),
             made: RefCell::default(),
             state: RefCell::default(),
+            memos: Memos::default(),
             shared,
         }
     }
@@ -359,6 +366,7 @@ impl Program {
         self.within_budget(|| {
             self.globals[self.code.statics..].iter().for_each(|slot| slot.set(Value::Undefined));
             drop((self.roots.take(), self.requested.take(), self.state.take()));
+            self.memos.clear();
             if !self.code.retains {
                 self.knots.take().iter().filter_map(Weak::upgrade).for_each(|slot| slot.set(Value::Undefined));
             }

@@ -12,6 +12,7 @@ use super::scan::{self, Rider};
 use super::visitor::Visitor;
 use crate::abi::{Portion, RawSink, Settings};
 use crate::forest::Forest;
+use crate::value::forget_rulers;
 use crate::{Node, Value};
 
 /// The stack that must stay free for a walk to the bottom of the deepest tree, and for built-ins there.
@@ -113,6 +114,7 @@ impl Task {
                 goes_on
             });
             shared.caches.take();
+            forget_rulers();
             sink.end_project();
         }
         self.programs.iter().for_each(Program::end_segment);

@@ -1,6 +1,6 @@
 //! Variables that several functions can see, and functions as values.
 
-use std::cell::{RefCell, UnsafeCell};
+use std::cell::{Ref, RefCell};
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
@@ -9,19 +9,18 @@ use crate::{Program, Result};
 
 /// A global or captured variable. The typed readers give zero for a slot that holds nothing yet.
 #[derive(Default)]
-pub struct Slot(UnsafeCell<Value>);
+pub struct Slot(RefCell<Value>);
 
 impl Slot {
+    /// Let go of it before anything can assign to the variable.
     #[inline]
-    fn peek(&self) -> &Value {
-        // SAFETY: A slot is not `Sync`, and each caller below is done with the reference before anything can write.
-        unsafe { &*self.0.get() }
+    pub fn peek(&self) -> Ref<'_, Value> {
+        self.0.borrow()
     }
 
     #[inline]
     pub fn replace(&self, value: Value) -> Value {
-        // SAFETY: No reference from `peek` is alive, and the old value is dropped only after the write.
-        unsafe { self.0.get().replace(value) }
+        self.0.replace(value)
     }
 
     pub fn get(&self) -> Value {
@@ -34,43 +33,40 @@ impl Slot {
 
     #[inline]
     pub fn int(&self) -> i64 {
-        if let Value::Int(number) = self.peek() { *number } else { 0 }
+        if let Value::Int(number) = &*self.peek() { *number } else { 0 }
     }
 
     #[inline]
     pub fn set_int(&self, number: i64) {
-        // SAFETY: No reference from `peek` is alive, and this one is not used once `set` is called.
-        match unsafe { &mut *self.0.get() } {
-            Value::Int(held) => *held = number,
-            _ => self.set(Value::Int(number)),
-        }
+        self.0.borrow_mut().assign(Value::Int(number));
     }
 
     #[inline]
     pub fn float(&self) -> f64 {
-        if let Value::Float(number) = self.peek() { *number } else { 0.0 }
+        if let Value::Float(number) = &*self.peek() { *number } else { 0.0 }
     }
 
     #[inline]
     pub fn bool(&self) -> bool {
-        matches!(self.peek(), Value::Bool(true))
+        matches!(*self.peek(), Value::Bool(true))
     }
 
     #[inline]
     pub fn kind(&self) -> Kind {
-        if let Value::Enum(kind, _) = self.peek() { *kind } else { 0 }
+        if let Value::Enum(kind, _) = &*self.peek() { *kind } else { 0 }
     }
 
+    #[inline]
     pub fn str(&self) -> Str {
-        if let Value::Str(text) = self.peek() { text.clone() } else { Str::UNDEFINED }
+        if let Value::Str(text) = &*self.peek() { text.clone() } else { Str::UNDEFINED }
     }
 
     pub fn node(&self) -> Node {
-        if let Value::Node(node) = self.peek() { *node } else { Node::undefined() }
+        if let Value::Node(node) = &*self.peek() { *node } else { Node::undefined() }
     }
 
     /// `+=` on a string.
-    pub fn append(&self, more: &str) -> Result<()> {
+    pub fn append(&self, more: &[&str]) -> Result<()> {
         let mut text = self.replace(Value::Undefined).into_str();
         let appended = text.append(more);
         self.set(text.into());
@@ -86,7 +82,7 @@ impl Drop for Slot {
             static WAITING: RefCell<ManuallyDrop<Option<Vec<Value>>>> = const { RefCell::new(ManuallyDrop::new(None)) };
         }
         use Value::{Function, List, Map, Object, Set};
-        if !matches!(self.peek(), List(_) | Map(_) | Set(_) | Function(_) | Object(_)) {
+        if !matches!(*self.peek(), List(_) | Map(_) | Set(_) | Function(_) | Object(_)) {
             return;
         }
         let value = self.replace(Value::Undefined);

@@ -29,16 +29,16 @@ impl Detacher {
     }
 
     fn text(&mut self, text: &mut Str) {
-        let Some(borrowed) = text.as_borrowed() else { return };
-        let copy = || Str::from(borrowed.to_owned());
-        *text = match borrowed.len() {
+        let copy = || Str::from(text.as_str());
+        *text = match text.len() {
+            _ if !text.is_borrowed() => return,
             ..=LONG_TEXT => copy(),
-            len => self.texts.entry((borrowed.as_ptr().addr(), len)).or_insert_with(copy).clone(),
+            len => self.texts.entry((text.as_ptr().addr(), len)).or_insert_with(copy).clone(),
         };
     }
 
     fn map(&mut self, map: &Map) {
-        let Some(table) = &mut *map.0.borrow_mut() else { return };
+        let Some(table) = &mut *map.0.table.borrow_mut() else { return };
         let (address, is_shared) = (Rc::as_ptr(table).addr(), Rc::strong_count(table) > 1);
         if let Some(detached) = self.tables.get(&address) {
             *table = detached.clone();
@@ -53,9 +53,10 @@ impl Detacher {
 
 impl Value {
     /// Whether it points into a segment, or can come to through another holder.
+    #[inline]
     pub(super) fn may_borrow(&self) -> bool {
         match self {
-            Value::Str(text) => text.as_borrowed().is_some(),
+            Value::Str(text) => text.is_borrowed(),
             other => matches!(other, Value::List(_) | Value::Map(_) | Value::Set(_)),
         }
     }
@@ -64,7 +65,7 @@ impl Value {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::List;
+    use crate::{Key, List};
 
     #[test]
     fn copies_of_a_set_go_on_sharing_a_table_that_owns_its_strings() {
@@ -72,19 +73,19 @@ mod tests {
         let copies = [set.0.copy(), set.0.copy()];
         drop(set);
         Detacher::default().detach(&mut List::of(&copies.clone().map(|copy| Set(copy).into())));
-        let [first, second] = copies.map(|copy| copy.0.take().unwrap());
+        let [first, second] = copies.map(|copy| copy.0.table.take().unwrap());
         assert!(Rc::ptr_eq(&first, &second));
         let key = first.entries().next().unwrap().key.clone().into_str();
-        assert_eq!((key.as_str(), key.as_borrowed()), ("text", None));
+        assert_eq!((key.as_str(), key.is_borrowed()), ("text", false));
     }
 
     #[test]
     fn what_a_map_gains_between_two_segments_is_detached_too() {
         let (map, text) = (Map::default(), || Value::Str(Str::borrowed("text")));
         for round in 0..40 {
-            map.insert(Value::Int(round), text());
-            map.insert(Value::Int(round / 3), text());
-            map.remove(&Value::Int(round - 2));
+            map.insert(Key::Int(round), text());
+            map.insert(Key::Int(round / 3), text());
+            map.remove(Key::Int(round - 2));
             Detacher::default().detach(&mut map.clone().into());
             assert!(!map.values().items().iter().any(Value::may_borrow));
         }

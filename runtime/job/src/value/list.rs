@@ -2,9 +2,10 @@
 
 use std::cell::{Ref, RefCell, RefMut};
 use std::collections::VecDeque;
+use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
-use super::{Str, Value, position};
+use super::{Value, outside};
 use crate::run::budget::reserve;
 use crate::{Result, fail, hash};
 
@@ -28,25 +29,23 @@ impl List {
         self.0.borrow_mut()
     }
 
+    #[inline]
     pub fn count(&self) -> i64 {
         self.items().len() as i64
     }
 
+    #[inline(always)]
     pub fn get(&self, index: i64) -> Result<Value> {
         let items = self.items();
-        Ok(items[position(index, items.len())?].clone())
+        items.get(index as usize).cloned().ok_or_else(|| outside(index, items.len()))
     }
 
-    /// An item of an array of strings.
-    pub fn str_at(&self, index: i64) -> Result<Str> {
-        let items = self.items();
-        Ok(if let Value::Str(text) = &items[position(index, items.len())?] { text.clone() } else { Str::UNDEFINED })
-    }
-
+    #[inline(always)]
     pub fn set(&self, index: i64, value: Value) -> Result<()> {
         let mut items = self.items_mut();
-        let position = position(index, items.len())?;
-        items[position] = value;
+        let (len, value) = (items.len(), ManuallyDrop::new(value));
+        let item = items.get_mut(index as usize).ok_or_else(|| outside(index, len))?;
+        item.assign(ManuallyDrop::into_inner(value));
         Ok(())
     }
 
@@ -81,8 +80,14 @@ impl PartialEq for List {
     }
 }
 
+impl From<Vec<Value>> for List {
+    fn from(items: Vec<Value>) -> List {
+        List(Rc::new(RefCell::new(items.into())))
+    }
+}
+
 impl<T: Into<Value>> FromIterator<T> for List {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> List {
-        List(Rc::new(RefCell::new(items.into_iter().map(Into::into).collect())))
+        items.into_iter().map(Into::into).collect::<Vec<_>>().into()
     }
 }

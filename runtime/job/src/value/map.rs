@@ -1,16 +1,23 @@
 //! Maps and sets. A copy shares its table until one of the two is changed, since data-flow analyses copy far more
 //! sets than they change.
 
-use std::cell::{Ref, RefCell, RefMut};
+use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::rc::Rc;
 
 use super::table::{Entry, Table};
-use super::{List, Value};
-use crate::{Result, fail, hash};
+use super::{Key, List, Value};
+use crate::{Fault, Result, hash};
 
-/// An empty one may have no table.
 #[derive(Clone, Default)]
-pub struct Map(pub(super) Rc<RefCell<Option<Rc<Table>>>>);
+pub struct Map(pub(super) Rc<Holder>);
+
+#[derive(Clone, Default)]
+pub(super) struct Holder {
+    /// An empty map may have none.
+    pub table: RefCell<Option<Rc<Table>>>,
+    /// Where the last key was found. Programs ask for a key, read its value and write it, and so hash it only once.
+    last: Cell<usize>,
+}
 
 /// A map whose values are all undefined.
 #[derive(Clone, Default, PartialEq)]
@@ -21,59 +28,71 @@ impl Map {
     pub fn of(items: &[Value]) -> Value {
         let map = Map::default();
         for [key, value] in items.as_chunks().0 {
-            map.insert(key.clone(), value.clone());
+            map.insert(key.key(), value.clone());
         }
         Value::Map(map)
+    }
+
+    fn of_table(table: Option<Rc<Table>>) -> Map {
+        Map(Rc::new(Holder { table: RefCell::new(table), last: Cell::default() }))
     }
 
     pub fn count(&self) -> i64 {
         self.table().len() as i64
     }
 
-    pub fn contains(&self, key: &Value) -> bool {
-        self.table().find(key.content_hash(), key).is_some()
+    #[inline]
+    pub fn contains(&self, key: Key<'_>) -> bool {
+        self.find(key).is_some()
     }
 
-    pub fn find(&self, key: &Value) -> Option<Value> {
-        self.table().find(key.content_hash(), key).map(|(_, entry)| entry.value.clone())
+    /// The key's value. Let go of it before changing the map.
+    pub fn find(&self, key: Key<'_>) -> Option<Ref<'_, Value>> {
+        Ref::filter_map(self.table(), |table| Some(&table.at(self.search(table, key).ok()?)?.value)).ok()
     }
 
     /// The key's value, which is undefined if there is none.
-    pub fn get(&self, key: &Value) -> Value {
-        self.find(key).unwrap_or_default()
+    #[inline]
+    pub fn get(&self, key: Key<'_>) -> Value {
+        self.find(key).map_or(Value::Undefined, |value| value.clone())
     }
 
     /// The key's value, for a program that goes on to use it.
-    pub fn require(&self, key: &Value) -> Result<Value> {
-        match (self.find(key), key) {
-            (Some(value), _) => Ok(value),
-            (None, Value::Str(key)) => fail!("the map has no key {key:?}"),
-            (None, Value::Int(key)) => fail!("the map has no key {key}"),
-            (None, _) => fail!("the map has no such key"),
-        }
+    #[inline]
+    pub fn require(&self, key: Key<'_>) -> Result<Value> {
+        self.find(key).map(|value| value.clone()).ok_or_else(|| missing(key))
     }
 
-    pub fn insert(&self, key: Value, value: Value) {
-        let hash = key.content_hash();
-        match self.position(hash, &key) {
-            Some(position) => self.table_mut().set(position, value),
-            None => self.table_mut().push(Entry { hash, key, value }),
-        }
+    #[inline]
+    pub fn insert(&self, key: Key<'_>, value: Value) {
+        self.place(key, value.may_borrow()).assign(value);
     }
 
-    pub fn remove(&self, key: &Value) {
-        if let Some(position) = self.position(key.content_hash(), key) {
+    /// The key's value, which is undefined if the key is new.
+    fn place(&self, key: Key<'_>, may_borrow: bool) -> RefMut<'_, Value> {
+        RefMut::map(self.table_mut(), |table| {
+            let add =
+                |table: &mut Table, hash| table.push(Entry { hash, key: key.to_value(), value: Value::Undefined });
+            let position = self.search(table, key).unwrap_or_else(|hash| add(table, hash));
+            self.0.last.set(position);
+            table.place(position, may_borrow)
+        })
+    }
+
+    pub fn remove(&self, key: Key<'_>) {
+        let found = self.search(&self.table(), key);
+        if let Ok(position) = found {
             self.table_mut().remove(position);
         }
     }
 
     pub fn clear(&self) {
-        self.0.take();
+        self.0.table.take();
     }
 
     /// A new map with the same entries.
     pub fn copy(&self) -> Map {
-        Map(Rc::new(RefCell::clone(&self.0)))
+        Map(Rc::new(Holder::clone(&self.0)))
     }
 
     pub fn keys(&self) -> List {
@@ -101,19 +120,26 @@ impl Map {
         list
     }
 
-    #[inline]
-    fn position(&self, hash: u64, key: &Value) -> Option<usize> {
-        self.table().find(hash, key).map(|(position, _)| position)
+    /// The key's position, or else its hash.
+    #[inline(always)]
+    fn search(&self, table: &Table, key: Key<'_>) -> std::result::Result<usize, u64> {
+        // A container may have changed since it was hashed, and whether it is found must not depend on the last search.
+        let (last, is_steady) = (self.0.last.get(), matches!(key, Key::Text(_) | Key::Other(Value::Node(_))));
+        if is_steady && table.at(last).is_some_and(|entry| key.is(&entry.key)) {
+            return Ok(last);
+        }
+        let hash = key.hash();
+        table.find(hash, key).inspect(|position| self.0.last.set(*position)).ok_or(hash)
     }
 
     #[inline]
     fn table(&self) -> Ref<'_, Table> {
-        Ref::map(self.0.borrow(), |table| table.as_deref().unwrap_or(Table::EMPTY))
+        Ref::map(self.0.table.borrow(), |table| table.as_deref().unwrap_or(Table::EMPTY))
     }
 
     #[inline]
     fn table_mut(&self) -> RefMut<'_, Table> {
-        RefMut::map(self.0.borrow_mut(), |table| {
+        RefMut::map(self.0.table.borrow_mut(), |table| {
             let table = table.get_or_insert_default();
             if Rc::strong_count(table) > 1 {
                 *table = Rc::new(table.roomy_copy());
@@ -127,13 +153,25 @@ impl Map {
     }
 }
 
+#[cold]
+fn missing(key: Key<'_>) -> Fault {
+    Fault::new(match key {
+        Key::Text(key) => format!("the map has no key {key:?}"),
+        Key::Int(key) => format!("the map has no key {key}"),
+        Key::Other(_) => "the map has no such key".to_owned(),
+    })
+}
+
 impl PartialEq for Map {
     fn eq(&self, other: &Map) -> bool {
         let (left, right) = (self.table(), other.table());
         let is_in_right = |it: &Entry| {
             it.key.is_affordable()
                 && it.value.is_affordable()
-                && right.find(it.hash, &it.key).is_some_and(|(_, twin)| twin.value == it.value)
+                && right
+                    .find(it.hash, it.key.key())
+                    .and_then(|at| right.at(at))
+                    .is_some_and(|twin| twin.value == it.value)
         };
         self.shares_table(other) || left.len() == right.len() && left.entries().all(is_in_right)
     }
@@ -144,8 +182,8 @@ impl Set {
         Value::Set(items.iter().cloned().collect())
     }
 
-    pub fn insert(&self, item: Value) {
-        self.insert_hashed(item.content_hash(), &item);
+    pub fn insert(&self, item: Key<'_>) {
+        self.insert_hashed(item.hash(), item);
     }
 
     pub fn union(&self, other: &Set) -> Set {
@@ -153,7 +191,7 @@ impl Set {
             return Set(other.0.copy());
         }
         let both = Set(self.0.copy());
-        other.0.table().entries().for_each(|entry| both.insert_hashed(entry.current_hash(), &entry.key));
+        other.0.table().entries().for_each(|entry| both.insert_hashed(entry.current_hash(), entry.key.key()));
         both
     }
 
@@ -171,18 +209,18 @@ impl Set {
         let later = table.entries().skip(first_lost + 1).filter(is_kept);
         let mut kept = table.entries().take(first_lost).chain(later).cloned().peekable();
         let kept = kept.peek().is_some().then(|| Rc::new(Table::of_distinct(first_lost + 4, kept)));
-        Set(Map(Rc::new(RefCell::new(kept))))
+        Set(Map::of_table(kept))
     }
 
     #[inline]
     fn has(&self, entry: &Entry) -> bool {
-        self.0.position(entry.current_hash(), &entry.key).is_some()
+        self.0.table().find(entry.current_hash(), entry.key.key()).is_some()
     }
 
     #[inline]
-    fn insert_hashed(&self, hash: u64, item: &Value) {
-        if self.0.position(hash, item).is_none() {
-            self.0.table_mut().push(Entry { hash, key: item.clone(), value: Value::Undefined });
+    fn insert_hashed(&self, hash: u64, item: Key<'_>) {
+        if self.0.table().find(hash, item).is_none() {
+            self.0.table_mut().push(Entry { hash, key: item.to_value(), value: Value::Undefined });
         }
     }
 }
@@ -190,7 +228,7 @@ impl Set {
 impl<T: Into<Value>> FromIterator<T> for Set {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Set {
         let set = Set::default();
-        items.into_iter().for_each(|item| set.insert(item.into()));
+        items.into_iter().for_each(|item| set.insert(item.into().key()));
         set
     }
 }

@@ -3,23 +3,30 @@
 //! Generated code keeps numbers, bools, kinds, strings and nodes in plain Rust variables. Containers hold [`Value`]s,
 //! so that nothing here is generic and a job has little for `rustc` to do.
 
+mod buffer;
 mod closure;
 mod detach;
 mod fields;
+mod key;
 mod list;
 mod map;
+mod memo;
+mod ruler;
 mod table;
 mod text;
 
 use std::any::Any;
-use std::mem::forget;
+use std::mem::{ManuallyDrop, forget};
 use std::rc::Rc;
 
+pub use buffer::Str;
 pub use closure::{Captures, Function, FunctionCode, Slot};
 pub(crate) use detach::Detacher;
+pub use key::Key;
 pub use list::List;
 pub use map::{Map, Set};
-pub use text::Str;
+pub(crate) use memo::{Memos, Work};
+pub(crate) use ruler::{forget_rulers, units};
 
 use crate::builtins::graph::Vertex;
 use crate::run::budget::{BYTES_PER_STEP, afford};
@@ -35,7 +42,9 @@ pub type Names = &'static &'static [&'static str];
 /// A string of more bytes than this costs much more to read or copy than to hold.
 const LONG_TEXT: usize = 256;
 
+/// The tag is a whole word, since reading a word that was just written as a byte stalls the processor.
 #[derive(Default)]
+#[repr(usize)]
 pub enum Value {
     #[default]
     Undefined,
@@ -45,8 +54,8 @@ pub enum Value {
     Float(f64),
     /// A member of an enumeration, with the names of all its members.
     Enum(Kind, Names),
-    Str(Str),
     Node(Node),
+    Str(Str),
     /// An array, stack, queue or tuple.
     List(List),
     Map(Map),
@@ -69,41 +78,43 @@ pub trait Object: Any {
 }
 
 macro_rules! variants {
-    ($($variant:ident($ty:ty) $(, $get:ident -> $result:ty = |$inner:ident| $take:expr)?;)*) => {$(
+    (taken { $($scalar:ident($plain:ty), $take:ident;)* } lent { $($variant:ident($ty:ty), $lend:ident;)* }) => {
+        $(variants!($scalar($plain));)*
+        $(variants!($variant($ty));)*
+
+        impl Value {
+            $(#[inline]
+            pub fn $take(self) -> Result<$plain> {
+                // There is nothing to free, so the caller need not look.
+                if let Value::$scalar(value) = *ManuallyDrop::new(self) { Ok(value) } else { Err(Fault::undefined()) }
+            })*
+
+            $(#[inline]
+            pub fn $lend(&self) -> Result<&$ty> {
+                if let Value::$variant(value) = self { Ok(value) } else { Err(Fault::undefined()) }
+            })*
+        }
+    };
+    ($variant:ident($ty:ty)) => {
         impl From<$ty> for Value {
             #[inline]
             fn from(value: $ty) -> Value {
                 Value::$variant(value)
             }
         }
-
-        $(impl Value {
-            #[inline]
-            pub fn $get(&self) -> Result<$result> {
-                match self {
-                    Value::$variant($inner) => Ok($take),
-                    _ => Err(Fault::undefined()),
-                }
-            }
-        })?
-    )*};
+    };
 }
 
 // The checker has proved each value's type, so a value of another variant can only be undefined.
 variants! {
-    Bool(bool), bool -> bool = |value| *value;
-    Int(i64), int -> i64 = |value| *value;
-    Float(f64), float -> f64 = |value| *value;
-    List(List), list -> &List = |value| value;
-    Map(Map), map -> &Map = |value| value;
-    Set(Set), set -> &Set = |value| value;
-    Vertex(Vertex), vertex -> &Vertex = |value| value;
-    Function(Function), function -> &Function = |value| value;
+    taken { Bool(bool), bool; Int(i64), int; Float(f64), float; }
+    lent { List(List), list; Map(Map), map; Set(Set), set; Vertex(Vertex), vertex; Function(Function), function; }
 }
 
 impl From<Str> for Value {
+    #[inline]
     fn from(text: Str) -> Value {
-        if text.is_defined() { Value::Str(text) } else { Value::Undefined }
+        if text.is_defined() { Value::Str(text.into_kept()) } else { Value::Undefined }
     }
 }
 
@@ -130,20 +141,27 @@ impl Value {
         !matches!(self, Value::Undefined)
     }
 
-    pub fn kind(&self) -> Result<Kind> {
-        if let Value::Enum(kind, _) = self { Ok(*kind) } else { Err(Fault::undefined()) }
+    #[inline]
+    pub fn kind(self) -> Result<Kind> {
+        if let Value::Enum(kind, _) = *ManuallyDrop::new(self) { Ok(kind) } else { Err(Fault::undefined()) }
     }
 
     /// The string, which may be undefined.
     #[inline]
     pub fn into_str(self) -> Str {
-        if let Value::Str(text) = self { text } else { Str::UNDEFINED }
+        match self {
+            Value::Str(text) => text,
+            undefined => {
+                forget(undefined);
+                Str::UNDEFINED
+            }
+        }
     }
 
     /// The node, which may be undefined.
     #[inline]
     pub fn into_node(self) -> Node {
-        if let Value::Node(node) = self { node } else { Node::undefined() }
+        if let Value::Node(node) = *ManuallyDrop::new(self) { node } else { Node::undefined() }
     }
 
     #[inline]
@@ -169,41 +187,25 @@ impl Value {
     }
 
     /// Whether [`try_item`](Self::try_item) is defined.
+    #[inline]
     pub fn has_item(&self, index: i64) -> bool {
         let is_defined = |list: &List| list.items().get(index as usize).is_some_and(Value::is_defined);
         matches!(self, Value::List(list) if is_defined(list))
     }
 
     /// For `def`: an entry of a map, undefined if the map or the entry is.
-    pub fn try_entry(&self, key: &Value) -> Value {
+    pub fn try_entry(&self, key: Key<'_>) -> Value {
         if let Value::Map(map) = self { map.get(key) } else { Value::Undefined }
     }
 
     /// A hash that equal values share.
-    #[inline]
-    pub fn content_hash(&self) -> u64 {
-        // Most keys are strings.
-        if let Value::Str(text) = self { hash::bytes(text.as_bytes()) } else { self.any_hash() }
-    }
-
-    #[inline]
-    pub(super) fn is_key(&self, key: &Value) -> bool {
-        match (self, key) {
-            (Value::Str(left), Value::Str(right)) => {
-                std::ptr::eq(left.as_str(), right.as_str()) || left.as_str() == right.as_str()
-            }
-            _ => self == key,
-        }
-    }
-
-    fn any_hash(&self) -> u64 {
+    pub(super) fn content_hash(&self) -> u64 {
         match self {
             Value::Undefined | Value::Function(_) => 0,
             Value::Bool(flag) => hash::mix(0, u64::from(*flag)),
-            Value::Int(number) => hash::mix(0, *number as u64),
+            Value::Int(_) | Value::Str(_) => self.key().hash(),
             Value::Float(number) => hash::mix(0, canonical(*number)),
             Value::Enum(kind, _) => hash::mix(0, u64::from(*kind)),
-            Value::Str(text) => hash::bytes(text.as_bytes()),
             Value::Node(node) => node.content_hash(),
             Value::List(list) => list.content_hash(),
             Value::Map(map) | Value::Set(Set(map)) => map.content_hash(),
@@ -238,26 +240,51 @@ impl Value {
     }
 }
 
-impl Str {
-    /// A clone as a value.
-    pub fn to_value(&self) -> Value {
-        if self.is_defined() { Value::Str(self.clone()) } else { Value::Undefined }
+/// Most values hold nothing that is counted. Copying or replacing such a one takes no call.
+impl Value {
+    #[inline]
+    fn is_counted(&self) -> bool {
+        use Value::*;
+        match self {
+            Undefined | Bool(_) | Int(_) | Float(_) | Enum(..) | Node(_) => false,
+            Str(text) => !text.is_borrowed(),
+            List(_) | Map(_) | Set(_) | Function(_) | Object(_) | Vertex(_) => true,
+        }
     }
-}
 
-/// A derived clone writes field by field, and the next move of the value would stall on those narrow writes.
-impl Clone for Value {
-    fn clone(&self) -> Value {
+    /// Counts one more holder.
+    fn retain(&self) {
         match self {
             Value::Undefined | Value::Bool(_) | Value::Int(_) | Value::Float(_) | Value::Enum(..) | Value::Node(_) => {}
-            Value::Str(text) => text.retain(),
+            Value::Str(text) => forget(text.clone()),
             Value::List(list) => forget(list.clone()),
             Value::Map(map) | Value::Set(Set(map)) => forget(map.clone()),
             Value::Function(function) => forget(function.clone()),
             Value::Object(object) => forget(object.clone()),
             Value::Vertex(vertex) => forget(vertex.clone()),
         }
-        // SAFETY: Each of those clones has the same bytes as its original, and the copy takes over its count.
+    }
+
+    #[inline]
+    pub(crate) fn assign(&mut self, value: Value) {
+        if self.is_counted() {
+            self.release();
+        }
+        forget(std::mem::replace(self, value));
+    }
+
+    fn release(&mut self) {
+        *self = Value::Undefined;
+    }
+}
+
+impl Clone for Value {
+    #[inline]
+    fn clone(&self) -> Value {
+        if self.is_counted() {
+            self.retain();
+        }
+        // SAFETY: Each clone in `retain` has the same bytes as its original, and the copy takes over its count.
         unsafe { std::ptr::read(self) }
     }
 }
@@ -285,12 +312,6 @@ impl PartialEq for Value {
 
 fn canonical(number: f64) -> u64 {
     if number.is_nan() { f64::NAN.to_bits() } else { number.to_bits() }
-}
-
-/// The position that a program's index means among `len` items.
-#[inline]
-pub fn position(index: i64, len: usize) -> Result<usize> {
-    usize::try_from(index).ok().filter(|position| *position < len).ok_or_else(|| outside(index, len))
 }
 
 #[cold]

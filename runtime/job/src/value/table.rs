@@ -1,6 +1,6 @@
 //! The hash table behind maps and sets, which keeps the order of insertion.
 
-use super::Value;
+use super::{Key, Value};
 use crate::hash::Index;
 
 /// Most tables are small, and comparing this many hashes is quicker than building and copying an index.
@@ -43,31 +43,44 @@ impl Table {
         self.settled += unsettled.iter().take_while(|entry| entry.as_ref().is_none_or(is_settled)).count();
     }
 
-    /// The key's position and entry.
+    /// The key's position.
     #[inline(always)]
-    pub fn find(&self, hash: u64, key: &Value) -> Option<(usize, &Entry)> {
-        let position = match self.is_indexed() {
-            true => self.index.find(hash, |id| Entry::holds(&self.entries[id as usize], hash, key))? as usize,
-            false => self.entries.iter().position(|entry| Entry::holds(entry, hash, key))?,
-        };
-        Some((position, self.entries[position].as_ref()?))
+    pub fn find(&self, hash: u64, key: Key<'_>) -> Option<usize> {
+        if !self.is_indexed() {
+            return self.entries.iter().position(
+                #[inline(always)]
+                |entry| Entry::holds(entry, hash, key),
+            );
+        }
+        let found = self.index.find(
+            hash,
+            #[inline(always)]
+            |id| Entry::holds(&self.entries[id as usize], hash, key),
+        );
+        found.map(|id| id as usize)
     }
 
-    pub fn set(&mut self, position: usize, value: Value) {
-        if position < self.settled && value.may_borrow() {
-            self.settled = position;
-        }
-        if let Some(entry) = &mut self.entries[position] {
-            entry.value = value;
-        }
+    #[inline]
+    pub fn at(&self, position: usize) -> Option<&Entry> {
+        self.entries.get(position)?.as_ref()
     }
 
-    /// Adds an entry whose key is not there yet.
-    pub fn push(&mut self, entry: Entry) {
+    /// The value at a position, to be replaced by one that may or may not point into a segment.
+    #[inline]
+    pub fn place(&mut self, position: usize, may_borrow: bool) -> &mut Value {
+        if may_borrow {
+            self.settled = self.settled.min(position);
+        }
+        &mut self.entries[position].as_mut().expect("the position is that of an entry").value
+    }
+
+    /// Adds an entry whose key is not there yet, and gives its position.
+    pub fn push(&mut self, entry: Entry) -> usize {
         let first_unindexed = if self.is_indexed() { self.entries.len() } else { 0 };
         self.entries.push(Some(entry));
         self.len += 1;
         self.index_from(first_unindexed);
+        self.entries.len() - 1
     }
 
     pub fn remove(&mut self, position: usize) {
@@ -116,8 +129,8 @@ impl Table {
 
 impl Entry {
     #[inline(always)]
-    fn holds(entry: &Option<Entry>, hash: u64, key: &Value) -> bool {
-        matches!(entry, Some(entry) if entry.hash == hash && entry.key.is_key(key))
+    fn holds(entry: &Option<Entry>, hash: u64, key: Key<'_>) -> bool {
+        matches!(entry, Some(entry) if entry.hash == hash && key.is(&entry.key))
     }
 
     /// The key's hash as it is now, which differs if the key is a container that has changed since.

@@ -1,181 +1,173 @@
-//! Strings, which mostly point straight into the dataset.
+//! What generated code does with strings.
 
 use std::cmp::Ordering;
-use std::rc::Rc;
+use std::ops::Range;
 
+use super::Str;
+use super::ruler::{Ruler, SPACING, with_ruler_of};
 use crate::run::budget::reserve;
-use crate::{Fault, Result};
+use crate::{Fault, Result, bytes, fail};
 
-/// A Boa string. It may be undefined, and then dereferences as empty.
-pub struct Str(Storage);
-
-enum Storage {
-    /// A literal, or text in a forest.
-    Borrowed(&'static str),
-    /// Most strings that programs make are short, and need no allocation. The length comes first.
-    Inline(u8, [u8; INLINE]),
-    Shared(Option<Rc<String>>),
-}
-
-/// The most bytes that keep a [`Value`](super::Value) at three words.
-const INLINE: usize = 22;
+/// Making a string of no more bytes is noticed soon enough as the program takes steps.
+const UNRESERVED: usize = 256;
 
 impl Str {
-    pub const UNDEFINED: Str = Str(Storage::Shared(None));
-
-    #[inline]
-    pub const fn borrowed(text: &'static str) -> Str {
-        Str(Storage::Borrowed(text))
-    }
-
-    #[inline]
-    pub fn is_defined(&self) -> bool {
-        !matches!(self.0, Storage::Shared(None))
-    }
-
+    #[inline(always)]
     pub fn text(&self) -> Result<&str> {
         if self.is_defined() { Ok(self) } else { Err(Fault::undefined()) }
     }
 
+    #[inline(always)]
     pub fn defined(&self) -> Result<&Str> {
-        self.text().map(|_| self)
+        if self.is_defined() { Ok(self) } else { Err(Fault::undefined()) }
     }
 
     /// The text as `+` joins it. As in Boa, an undefined string joins as `null`.
-    #[inline]
+    #[inline(always)]
     pub fn joined(&self) -> &str {
         if self.is_defined() { self } else { "null" }
     }
 
-    /// A range of the bytes, without a copy where the text is borrowed.
-    #[inline]
-    pub fn slice(&self, range: std::ops::Range<usize>) -> Str {
-        match &self.0 {
-            Storage::Borrowed(text) => Str::borrowed(&text[range]),
-            _ if range.len() == self.len() => self.clone(),
-            _ => Str::joined_from(&[&self[range.clone()]], range.len()),
-        }
-    }
-
+    #[inline(always)]
     pub fn as_str(&self) -> &str {
         self
     }
 
-    pub fn concat(parts: &[&str]) -> Result<Str> {
-        let len = parts.iter().map(|part| part.len()).sum();
-        if len > INLINE {
-            reserve(len)?;
-        }
-        Ok(Str::joined_from(parts, len))
+    /// The length in UTF-16 units.
+    #[inline(always)]
+    pub fn units(&self) -> usize {
+        if self.is_known_ascii() { self.len() } else { self.count_units() }
     }
 
-    /// `len` is that of all the parts.
+    fn count_units(&self) -> usize {
+        self.with_ruler(|ruler| ruler.units(self))
+    }
+
+    /// A range of the UTF-16 units. Half of a surrogate pair becomes `?`.
+    #[inline(always)]
+    pub fn substring(&self, start: i64, end: i64) -> Result<Str> {
+        let range = start as usize..end as usize;
+        if self.is_known_ascii()
+            && let Some(part) = self.view(range.clone())
+        {
+            return Ok(part);
+        }
+        self.measure_off(range)
+    }
+
+    fn measure_off(&self, wanted: Range<usize>) -> Result<Str> {
+        let Some(range) = self.with_ruler(|ruler| ruler.bytes(self, wanted.clone())) else {
+            let (start, end) = (wanted.start as i64, wanted.end as i64);
+            fail!("the substring {start}:{end} is outside a string of length {}", self.units())
+        };
+        if self.get(range.clone()).is_some() {
+            return Ok(self.slice(range.clone()).known_ascii(range.len() == wanted.len()));
+        }
+        let whole = self.ceil_char_boundary(range.start)..self.floor_char_boundary(range.end);
+        let half = |is_there| if is_there { "?" } else { "" };
+        match self.get(whole.clone()) {
+            Some(text) => Str::concat(&[half(whole.start > range.start), text, half(whole.end < range.end)]),
+            None => Ok(Str::borrowed("")),
+        }
+    }
+
+    #[inline(always)]
+    fn with_ruler<T>(&self, measure: impl Fn(&Ruler) -> T) -> T {
+        match self.ruler() {
+            Some(ruler) => measure(ruler),
+            None if self.len() > SPACING => with_ruler_of(self, measure),
+            None => measure(&Ruler::default()),
+        }
+    }
+
+    /// The text in lower or upper case, by one function for ASCII and one for the rest.
     #[inline]
-    fn joined_from(parts: &[&str], len: usize) -> Str {
-        if len > INLINE {
-            return Str(Storage::Shared(Some(Rc::new(parts.concat()))));
+    pub fn recased(&self, of_byte: impl Fn(&u8) -> u8, of_text: impl Fn(&str) -> String) -> Str {
+        // Without an early exit, the loop takes many bytes at once.
+        let (all, changes) = self.bytes().fold((0, 0), |(all, changes), it| (all | it, changes | (it ^ of_byte(&it))));
+        if !all.is_ascii() {
+            return of_text(self).into();
         }
-        let (mut bytes, mut end) = ([0; INLINE], 0);
-        for part in parts {
-            copy_short(part.as_bytes(), &mut bytes[end..end + part.len()]);
-            end += part.len();
+        if changes == 0 {
+            return self.clone().known_ascii(true);
         }
-        Str(Storage::Inline(end as u8, bytes))
+        let mut copy = Str::from(self.as_str());
+        copy.map_ascii(of_byte);
+        copy
+    }
+
+    pub fn concat(parts: &[&str]) -> Result<Str> {
+        let mut text = Str::reserved(parts.iter().map(|part| part.len()).sum())?;
+        parts.iter().for_each(|part| text.push(part));
+        Ok(text)
+    }
+
+    /// An empty string with room for a number of bytes that the program chose.
+    #[inline]
+    pub(crate) fn reserved(capacity: usize) -> Result<Str> {
+        if capacity > UNRESERVED {
+            reserve(capacity)?;
+        }
+        Ok(Str::with_capacity(capacity))
+    }
+
+    /// Fills the room of a new string.
+    #[inline]
+    pub(crate) fn push(&mut self, more: &str) {
+        let is_pushed = self.try_push(more);
+        debug_assert!(is_pushed);
     }
 
     /// `+=`, in place when nothing else holds the text, so that building a string takes linear time.
-    pub fn append(&mut self, more: &str) -> Result<()> {
-        if let Storage::Shared(Some(shared)) = &mut self.0
-            && let Some(text) = Rc::get_mut(shared)
-        {
-            reserve(more.len())?;
-            text.push_str(more);
-        } else {
-            *self = Str::concat(&[self.joined(), more])?;
+    pub fn append(&mut self, parts: &[&str]) -> Result<()> {
+        for (position, part) in parts.iter().enumerate() {
+            if !self.try_push(part) {
+                let len = self.joined().len() + parts[position..].iter().map(|part| part.len()).sum::<usize>();
+                // Near the program's limit, there is less room to grow.
+                let roomy = Str::reserved(len + (len / 2).max(SPACING));
+                let mut longer = roomy.or_else(|_| Str::reserved(len))?;
+                longer.push(self.joined());
+                longer.push(part);
+                *self = longer;
+            }
         }
         Ok(())
+    }
+
+    /// `==` on defined strings. A loop over a text compares single characters, which takes no call.
+    #[inline(always)]
+    pub fn same(left: &str, right: &str) -> bool {
+        if let ([left], [right]) = (left.as_bytes(), right.as_bytes()) { left == right } else { left == right }
     }
 
     /// Java's order, which is by UTF-16 units.
     pub fn order(left: &str, right: &str) -> Ordering {
         // UTF-8 sorts the same way, except that U+E000 to U+FFFF (lead bytes EE and EF) follow the higher planes.
-        let rank = |byte: u8| if matches!(byte, 0xee | 0xef) { byte + 0x10 } else { byte };
-        match left.bytes().zip(right.bytes()).find(|(left, right)| left != right) {
-            Some((left, right)) => rank(left).cmp(&rank(right)),
-            None => left.len().cmp(&right.len()),
-        }
-    }
-
-    /// Counts one more holder of shared text.
-    #[inline]
-    pub(super) fn retain(&self) {
-        if let Storage::Shared(text) = &self.0 {
-            std::mem::forget(text.clone());
-        }
-    }
-
-    pub(super) fn as_borrowed(&self) -> Option<&'static str> {
-        if let Storage::Borrowed(text) = self.0 { Some(text) } else { None }
+        let rank = |byte: &u8| if matches!(byte, 0xee | 0xef) { byte + 0x10 } else { *byte };
+        let (left, right) = (left.as_bytes(), right.as_bytes());
+        let shared = bytes::common_prefix(left, right);
+        left.get(shared).map(rank).cmp(&right.get(shared).map(rank))
     }
 }
 
-/// Two moves that may overlap are quicker than a call of `memcpy`. The lengths are equal, and below 32.
-#[inline]
-fn copy_short(from: &[u8], to: &mut [u8]) {
-    fn ends<const N: usize>(from: &[u8], to: &mut [u8]) {
-        let last = from.len() - N;
-        to[..N].copy_from_slice(&from[..N]);
-        to[last..last + N].copy_from_slice(&from[last..last + N]);
-    }
-    match from.len() {
-        0 => {}
-        1 => ends::<1>(from, to),
-        2..4 => ends::<2>(from, to),
-        4..8 => ends::<4>(from, to),
-        8..16 => ends::<8>(from, to),
-        _ => ends::<16>(from, to),
-    }
-}
-
-/// Whole, for the reason that a [`Value`](super::Value)'s is.
-impl Clone for Str {
-    #[inline]
-    fn clone(&self) -> Str {
-        self.retain();
-        // SAFETY: The copy takes over the count that was just added.
-        unsafe { std::ptr::read(self) }
-    }
-}
-
-impl std::ops::Deref for Str {
-    type Target = str;
-
-    #[inline]
-    fn deref(&self) -> &str {
-        match &self.0 {
-            Storage::Borrowed(text) => text,
-            // SAFETY: `joined_from` filled that many bytes with whole strings.
-            Storage::Inline(len, bytes) => unsafe {
-                std::str::from_utf8_unchecked(bytes.get_unchecked(..usize::from(*len)))
-            },
-            Storage::Shared(Some(text)) => text,
-            Storage::Shared(None) => "",
-        }
+impl From<&str> for Str {
+    fn from(text: &str) -> Str {
+        let mut copy = Str::with_capacity(text.len());
+        copy.push(text);
+        copy
     }
 }
 
 impl From<String> for Str {
     fn from(text: String) -> Str {
-        match text.len() {
-            len @ ..=INLINE => Str::joined_from(&[&text], len),
-            _ => Str(Storage::Shared(Some(Rc::new(text)))),
-        }
+        Str::from(&*text)
     }
 }
 
 impl PartialEq for Str {
+    #[inline]
     fn eq(&self, other: &Str) -> bool {
-        **self == **other && self.is_defined() == other.is_defined()
+        Str::same(self, other) && self.is_defined() == other.is_defined()
     }
 }
 

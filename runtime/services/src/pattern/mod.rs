@@ -37,8 +37,7 @@ pub fn matches(pattern: &str, text: &str, limit: usize) -> Result<Vec<Span>> {
     let by_table = SEPARATORS.with_borrow_mut(|separators| {
         let make =
             || is_match(pattern, "").map(|_| Separator::of(pattern, |it| is_match(pattern, it).is_ok_and(|is| is)));
-        let separator = separators.get_or_make(pattern, make)?.as_ref().filter(|_| text.is_ascii());
-        anyhow::Ok(separator.map(|separator| separator.matches(text, limit)))
+        anyhow::Ok(separators.get_or_make(pattern, make)?.as_ref().map(|separator| separator.matches(text, limit)))
     })?;
     by_table.map_or_else(|| search_all(pattern, text, limit), Ok)
 }
@@ -123,12 +122,34 @@ mod tests {
     #[test]
     fn a_table_finds_the_separators_that_a_search_does() {
         let every: String = (0..128u8).chain((0..128).rev()).map(char::from).collect();
-        let patterns =
-            [",", " +", ".", ".+", "\\.", "\\+", "\\++", "\\s+", "\\W", "[^a-z]+", "[,;\\s]", "[a]|[b]", "$", "a++"];
+        let patterns = [
+            ",",
+            " +",
+            ".",
+            ".+",
+            "\\.",
+            "\\+",
+            "\\++",
+            "\\s+",
+            "\\W",
+            "[^a-z]+",
+            "[,;\\s]",
+            "[a]|[b]",
+            "$",
+            "a++",
+            "[\\xe9]",
+            "[^\\p{L}]+",
+            "[\\h]",
+            "[^é]",
+        ];
         for pattern in patterns {
-            for (text, limit) in
-                [(&*every, usize::MAX), ("a,, b++.\r\n", usize::MAX), (",a  b,,c  ", 2), ("é, ,", 9), ("", 1)]
-            {
+            for (text, limit) in [
+                (&*every, usize::MAX),
+                ("a,, b++.\r\n", usize::MAX),
+                (",a  b,,c  ", 2),
+                ("é, ,ü😀\u{a0}\u{2028}a", 99),
+                ("", 1),
+            ] {
                 assert_eq!(
                     matches(pattern, text, limit).unwrap(),
                     search_all(pattern, text, limit).unwrap(),

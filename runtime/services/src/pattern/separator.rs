@@ -1,10 +1,11 @@
-//! Most patterns that split a text are one character or class, such as `,` or `\s+`. In ASCII text, a table finds
-//! those several times faster than a search for each match.
+//! Most patterns that split a text are one character or class, such as `,` or `\s+`. A table finds those
+//! several times faster than a search for each match.
 
 use boa_fuse_job::services::Span;
 
 pub struct Separator {
-    is_member: [bool; 128],
+    /// By byte. All characters beyond ASCII are members, or none is.
+    is_member: [bool; 256],
     repeats: bool,
 }
 
@@ -12,32 +13,42 @@ impl Separator {
     /// There is one if the pattern has that form. `is_match` says whether it matches in a text.
     pub fn of(pattern: &str, is_match: impl Fn(&str) -> bool) -> Option<Separator> {
         let repeats = pattern.strip_suffix('+').is_some_and(is_one_character);
-        let is_member = |byte: usize| is_match(char::from(byte as u8).encode_utf8(&mut [0]));
-        (repeats || is_one_character(pattern)).then(|| Separator { is_member: std::array::from_fn(is_member), repeats })
+        (repeats || is_one_character(pattern)).then(|| {
+            let mut is_member = [is_match("é"); 256];
+            (0..128)
+                .for_each(|byte: u8| is_member[usize::from(byte)] = is_match(char::from(byte).encode_utf8(&mut [0])));
+            Separator { is_member, repeats }
+        })
     }
 
-    /// The first matches in ASCII text.
+    /// The first matches.
     pub fn matches(&self, text: &str, limit: usize) -> Vec<Span> {
         let (bytes, mut spans, mut end) = (text.as_bytes(), Vec::with_capacity(limit.min(text.len() / 4)), 0);
-        let is_member = |byte: &u8| self.is_member[usize::from(byte & 0x7f)];
+        let is_member = |byte: &u8| self.is_member[usize::from(*byte)];
         while spans.len() < limit
             && let Some(gap) = bytes[end..].iter().position(is_member)
         {
             let start = end + gap;
-            end =
-                start + if self.repeats { bytes[start..].iter().take_while(|byte| is_member(byte)).count() } else { 1 };
+            end = match self.repeats {
+                true => start + bytes[start..].iter().take_while(|byte| is_member(byte)).count(),
+                false => text.ceil_char_boundary(start + 1),
+            };
             spans.push(Span { start, end });
         }
         spans
     }
 }
 
-/// Whether the pattern plainly matches one character, whatever stands around it.
+/// Whether the pattern plainly matches one character, whatever stands around it, and names none beyond ASCII.
 fn is_one_character(pattern: &str) -> bool {
+    let is_escape = |byte: &u8| byte.is_ascii_punctuation() || b"dDsSwWnrt".contains(byte);
     match pattern.as_bytes() {
-        [byte] => !b"\\^$|?*+()[{".contains(byte),
-        [b'\\', byte] => byte.is_ascii_punctuation() || b"dDsSwWnrt".contains(byte),
-        [b'[', inside @ .., b']'] => !inside.iter().any(|byte| b"[]Q".contains(byte)),
+        [byte] => !b"\\^$|?*+()[{.".contains(byte),
+        [b'\\', byte] => is_escape(byte),
+        [b'[', inside @ .., b']'] => {
+            inside.iter().all(|byte| byte.is_ascii() && !b"[]".contains(byte))
+                && inside.windows(2).all(|pair| pair[0] != b'\\' || is_escape(&pair[1]))
+        }
         _ => false,
     }
 }

@@ -61,12 +61,13 @@ fn failure(body: Body) -> Option<String> {
 }
 
 /// A text is its own digest here, so that tests can see what is digested.
-extern "C" fn serve(request: &Request<'_>, mut reply: Reply<'_>) {
+extern "C" fn serve(request: &Request<'_>, reply: &mut Reply<'_>) -> i64 {
     reply.send(if let Request::Digest { text, .. } = request {
         Answer::Text(*text)
     } else {
         Answer::Error(Text::new(""))
     });
+    0
 }
 
 struct Discard;

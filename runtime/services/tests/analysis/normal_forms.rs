@@ -141,7 +141,7 @@ fn variables_are_replaced() {
         assert_eq!(texts(found), ["f($ARG$0.x) < $ARG$1", "f($ARG$0.x) < $RECEIVER$.size()"]);
         assert_eq!(texts(getnoargsvariables(parse("p + $ARG$0 * q > $RECEIVER$"))), ["p", "q"]);
         let values = Map::default();
-        values.insert(parse("n").into(), parse("p - q").into());
+        values.insert(boa_fuse_job::Value::from(parse("n")).key(), parse("p - q").into());
         assert_eq!(
             &*prettyprint(assignlatestvalue(program, parse("n - n * n"), &values)?),
             "p - q - (p - q) * (p - q)"

@@ -25,7 +25,7 @@ fn each_kind_has_its_order() {
             let trail = Rc::new(Slot::default());
             trail.set(Str::borrowed("").into());
             let record = |_: &Program, trail: &Captures, arguments: &[Value]| {
-                trail[0].append(&fields::id(&arguments[0])?.to_string()).map(|()| Value::Undefined)
+                trail[0].append(&[&fields::id(&arguments[0])?.to_string()]).map(|()| Value::Undefined)
             };
             traverse(
                 program,
@@ -46,7 +46,7 @@ fn assigned(program: &Program, _: &Captures, arguments: &[Value]) -> Result<Valu
     let names = getvalue(program, node, itself)?.set().cloned().unwrap_or(variables::get_variable_def(node)?);
     for predecessor in fields::predecessors(node)?.items().iter() {
         let incoming = getvalue(program, predecessor, itself)?.set().cloned().unwrap_or_default();
-        incoming.0.keys().items().iter().for_each(|name| names.insert(name.clone()));
+        incoming.0.keys().items().iter().for_each(|name| names.insert(name.key()));
     }
     Ok(names.into())
 }

@@ -1,6 +1,6 @@
 use boa_fuse_job::builtins::containers::*;
 use boa_fuse_job::hash::mix;
-use boa_fuse_job::{Set, Value};
+use boa_fuse_job::{Key, Set};
 
 /// Copies share their tables, and a table changes its form as it grows and shrinks. Neither may show.
 #[test]
@@ -32,17 +32,17 @@ fn sets_behave_as_lists_without_repeats() {
                 assert_eq!(left == right, missing == 0 && left_items.len() == right_items.len());
             }
             6..14 => {
-                remove_item(set, &Value::Int(item));
+                remove_item(set, Key::Int(item));
                 items.retain(|other| *other != item);
             }
             _ => {
-                assert_eq!(contains(set, &Value::Int(item)), items.contains(&item));
-                add(set, Value::Int(item));
+                assert_eq!(contains(set, Key::Int(item)), items.contains(&item));
+                add(set, Key::Int(item));
                 items.extend((!items.contains(&item)).then_some(item));
             }
         }
         for (set, items) in &sets {
-            assert!(set_values(set).items().iter().map(|item| item.int().unwrap()).eq(items.iter().copied()));
+            assert!(set_values(set).items().iter().map(|item| item.clone().int().unwrap()).eq(items.iter().copied()));
             assert_eq!(set_len(set), items.len() as i64);
         }
     }

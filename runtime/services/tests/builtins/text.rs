@@ -1,19 +1,61 @@
 use boa_fuse_job::builtins::format::format;
 use boa_fuse_job::builtins::strings::*;
 use boa_fuse_job::builtins::{display, history, literals};
+use boa_fuse_job::hash::mix;
 use boa_fuse_job::services::digest;
-use boa_fuse_job::{Map, Set, Value};
+use boa_fuse_job::{Map, Set, Str, Value};
 
 use crate::{lend_services, message, string};
 
 #[test]
 fn positions_count_utf16_units() {
     let text = string("é😀x😀x");
-    assert_eq!([units(&text), strfind("x", &text), strrfind("x", &text), strfind("y", &text)], [7, 3, 6, -1]);
+    assert_eq!([length(&text), strfind("x", &text), strrfind("x", &text), strfind("y", &text)], [7, 3, 6, -1]);
     assert_eq!(&*substring(&text, 1, 4).unwrap(), "😀x");
     assert_eq!(&*suffix(&text, 5).unwrap(), "?x");
     assert_eq!(message(substring(&text, 0, 8)), "the substring 0:8 is outside a string of length 7");
     assert_eq!([hash("é😀"), hash("a considerably longer string")], [1_996_812, -1_142_998_706]);
+}
+
+/// Strings share their blocks, grow in place, and remember where their units lie. None of that may show.
+#[test]
+fn strings_behave_as_arrays_of_utf16_units() {
+    let mut state = 0;
+    let mut below = |limit: usize| {
+        state = mix(state, 1);
+        state as usize % limit
+    };
+    let long = ["Plain. ".repeat(40), "aé😀 B€".repeat(30), "x".repeat(63) + "😀" + &"y".repeat(130)];
+    let long = long.iter().flat_map(|text| [text.as_str(), &text[1..]]).map(|text| &*text.to_owned().leak());
+    let pieces: Vec<&str> = ["", "a", "Zé", "😀"].into_iter().chain(long).collect();
+    let mut strings: Vec<(Str, String)> = vec![(Str::borrowed(""), String::new()); 4];
+    for _ in 0..30_000 {
+        let (target, source, piece) = (below(4), below(4), pieces[below(pieces.len())]);
+        let (other, model) = strings[source].clone();
+        let units: Vec<u16> = model.encode_utf16().collect();
+        let start = [0, below(units.len() + 1)][below(2)];
+        let end = units.len().min(start + [below(4), below(200), units.len()][below(3)]);
+        let (text, expected) = &mut strings[target];
+        match below(9) {
+            0 => (*text, *expected) = (Str::borrowed(piece), piece.to_owned()),
+            1 => (*text, *expected) = (Str::concat(&[piece, &other]).unwrap(), format!("{piece}{model}")),
+            2 => (*text, *expected) = (lowercase(&other), model.to_lowercase()),
+            3 => (*text, *expected) = (Value::from(trim(&other)).into_str(), model.trim().to_owned()),
+            4 => (*text, *expected) = (strreplace(&other, piece, "é", true).unwrap(), model.replace(piece, "é")),
+            5 | 6 => {
+                drop(other);
+                text.append(&[piece, "."]).unwrap();
+                expected.extend([piece, "."]);
+            }
+            _ => {
+                *text = substring(&other, start as i64, end as i64).unwrap();
+                *expected = String::from_utf16_lossy(&units[start..end]).replace('\u{fffd}', "?");
+            }
+        }
+        assert_eq!(length(text), expected.encode_utf16().count() as i64);
+        assert!(substring(text, 0, length(text) + 1).is_err() && substring(text, -1, 0).is_err());
+        assert!(strings.iter().all(|(text, expected)| text.as_str() == expected));
+    }
 }
 
 #[test]

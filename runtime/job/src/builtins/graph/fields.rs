@@ -67,8 +67,10 @@ pub fn flow_graph(graph: &Value) -> Result<Value> {
 pub fn readers(graph: &Value) -> Result<Map> {
     let (graph, readers) = (Handle::graph(graph)?, Map::default());
     for edges in graph.edges().chunk_by(|left, right| left.from == right.from).filter(|edges| edges[0].from != 0) {
-        readers
-            .insert(graph.vertex(edges[0].from), Value::Set(edges.iter().map(|edge| graph.vertex(edge.to)).collect()));
+        readers.insert(
+            graph.vertex(edges[0].from).key(),
+            Value::Set(edges.iter().map(|edge| graph.vertex(edge.to)).collect()),
+        );
     }
     Ok(readers)
 }

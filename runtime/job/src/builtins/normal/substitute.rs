@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::terms::{Id, Terms, is_comparison};
 use crate::schema::ExpressionKind::*;
 use crate::schema::{Expression, Kind};
-use crate::{List, Map, Node, Program, Result, Value};
+use crate::{Key, List, Map, Node, Program, Result, Value};
 
 const RECEIVER: &str = "$RECEIVER$";
 const ARGUMENT: &str = "$ARG$";
@@ -64,7 +64,7 @@ pub fn assignlatestvalue(program: &Program, expression: Node, values: &Map) -> R
 /// `copies` is by the forest and index of a value, which may be large and stand for many variables.
 fn replaced(terms: &mut Terms<'_>, node: Node, values: &Map, copies: &mut HashMap<(usize, u32), Id>) -> Id {
     match node.kind() {
-        VARACCESS => match values.get(&node.into()).node() {
+        VARACCESS => match values.get(Value::from(node).key()).node() {
             Ok(value) => *copies
                 .entry((std::ptr::from_ref(value.forest).addr(), value.index))
                 .or_insert_with(|| terms.copy(value)),
@@ -108,5 +108,5 @@ pub fn getnoargsvariables(expression: Node) -> List {
 ///
 /// Boa: `converttoarray(map[int] of Expression): array of Expression`
 pub fn converttoarray(map: &Map) -> List {
-    (0..map.count()).map(|position| map.get(&position.into())).collect()
+    (0..map.count()).map(|position| map.get(Key::Int(position))).collect()
 }

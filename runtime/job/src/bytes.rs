@@ -1,0 +1,122 @@
+//! Comparing and searching short texts a word at a time. The standard library is made for long ones, and takes longer
+//! to set out than this takes in all.
+
+use std::cmp::Ordering;
+
+/// The most bytes that [`ends`] holds all of.
+pub const SHORT: usize = 16;
+
+/// A search for more bytes than this is left to the standard library, which never takes quadratic time.
+const LONGEST_NEEDLE: usize = 32;
+
+/// Two words from the ends of the bytes. With their length, they tell all [`SHORT`] texts apart.
+#[inline(always)]
+pub fn ends(bytes: &[u8]) -> [u64; 2] {
+    let len = bytes.len();
+    if len < 4 {
+        let byte = |at: usize| bytes.get(at).map_or(0, |byte| u64::from(*byte));
+        return [byte(0) | byte(len / 2) << 8, byte(len.wrapping_sub(1))];
+    }
+    // One path for all lengths of words, so that there is no branch to mispredict.
+    let half = |at: usize| bytes[at..].first_chunk().map_or(0, |half| u64::from(u32::from_le_bytes(*half)));
+    let step = (len / 8).min(2) * 4;
+    [half(0) | half(step) << 32, half(len - 4) | half(len - 4 - step) << 32]
+}
+
+#[inline(always)]
+pub fn same(left: &[u8], right: &[u8]) -> bool {
+    if left.len() != right.len() || left.len() > SHORT {
+        return std::ptr::eq(left, right) || left == right;
+    }
+    let (left, right) = (ends(left), ends(right));
+    (left[0] ^ right[0]) | (left[1] ^ right[1]) == 0
+}
+
+#[inline]
+pub fn common_prefix(left: &[u8], right: &[u8]) -> usize {
+    let length = left.len().min(right.len());
+    let (left, right) = (&left[..length], &right[..length]);
+    let (Some(left_end), Some(right_end)) = (left.last_chunk(), right.last_chunk()) else {
+        return left.iter().zip(right).take_while(|(left, right)| left == right).count();
+    };
+    let difference = |left: &[u8; 8], right: &[u8; 8]| u64::from_le_bytes(*left) ^ u64::from_le_bytes(*right);
+    for (word, (left, right)) in left.as_chunks().0.iter().zip(right.as_chunks().0).enumerate() {
+        if left != right {
+            return 8 * word + difference(left, right).trailing_zeros() as usize / 8;
+        }
+    }
+    length - 8 + difference(left_end, right_end).trailing_zeros() as usize / 8
+}
+
+#[inline]
+pub fn compare(left: &[u8], right: &[u8]) -> Ordering {
+    let shared = common_prefix(left, right);
+    left.get(shared).cmp(&right.get(shared))
+}
+
+/// Byte `n` of the result has its top bit set if byte `n` of the word is the one wanted.
+#[inline]
+pub fn marks(word: [u8; 8], wanted: u8) -> u64 {
+    const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
+    let differences = u64::from_le_bytes(word) ^ u64::from_le_bytes([wanted; 8]);
+    !(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS)
+}
+
+/// The offset at which the needle first stands.
+pub fn find(text: &str, needle: &str) -> Option<usize> {
+    let (bytes, wanted) = (text.as_bytes(), needle.as_bytes());
+    let (Some(&first), Some(&last), ..=LONGEST_NEEDLE) = (wanted.first(), wanted.last(), wanted.len()) else {
+        return text.find(needle);
+    };
+    let lasts = bytes.get(wanted.len() - 1..)?;
+    let is_at = |start: usize| same(&bytes[start..start + wanted.len()], wanted);
+    let Some(final_word) = lasts.len().checked_sub(8) else {
+        return (0..lasts.len()).find(|start| bytes[*start] == first && is_at(*start));
+    };
+    for at in (0..lasts.len()).step_by(8).map(|at| at.min(final_word)) {
+        let mut candidates = marks(*bytes[at..].first_chunk()?, first) & marks(*lasts[at..].first_chunk()?, last);
+        while candidates != 0 {
+            let start = at + candidates.trailing_zeros() as usize / 8;
+            if is_at(start) {
+                return Some(start);
+            }
+            candidates &= candidates - 1;
+        }
+    }
+    None
+}
+
+/// The offset at which the needle last stands.
+pub fn rfind(text: &str, needle: &str) -> Option<usize> {
+    let wanted = needle.as_bytes();
+    match wanted.len() {
+        1..=LONGEST_NEEDLE => {
+            text.as_bytes().windows(wanted.len()).rposition(|it| it[0] == wanted[0] && same(it, wanted))
+        }
+        _ => text.rfind(needle),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn texts_compare_as_slices_do() {
+        let text = |len: usize, changed: usize| (0..len).map(|at| u8::from(at == changed)).collect::<Vec<u8>>();
+        let texts: Vec<_> = (0..20).flat_map(|len| (0..=len).map(move |changed| text(len, changed))).collect();
+        for (left, right) in texts.iter().flat_map(|left| texts.iter().map(move |right| (left, right))) {
+            assert_eq!((compare(left, right), same(left, right)), (left.cmp(right), left == right));
+        }
+    }
+
+    #[test]
+    fn a_needle_is_found_where_the_standard_library_finds_it() {
+        let whole = "abaabé/aab.abbbbbbbbbbbbbbbabéaaaaaaaaaaaaaaaaac😀ab";
+        let bounds: Vec<_> = (0..=whole.len()).filter(|at| whole.is_char_boundary(*at)).collect();
+        let parts = bounds.iter().flat_map(|start| bounds.iter().filter_map(|end| whole.get(*start..*end)));
+        for (text, needle) in parts.clone().step_by(7).flat_map(|text| parts.clone().map(move |part| (text, part))) {
+            assert_eq!((find(text, needle), rfind(text, needle)), (text.find(needle), text.rfind(needle)));
+        }
+    }
+}
