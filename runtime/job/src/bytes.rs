@@ -54,6 +54,15 @@ pub fn compare(left: &[u8], right: &[u8]) -> Ordering {
     left.get(shared).cmp(&right.get(shared))
 }
 
+#[inline]
+pub fn is_ascii(text: &[u8]) -> bool {
+    let all = match text.last_chunk::<SHORT>() {
+        Some(last) => text.as_chunks().0.iter().chain([last]).fold(0, |all, it| all | u128::from_le_bytes(*it)),
+        None => ends(text).into_iter().fold(0, |all, word| all | u128::from(word)),
+    };
+    all & u128::from_le_bytes([0x80; SHORT]) == 0
+}
+
 /// Byte `n` of the result has its top bit set if byte `n` of the word is the one wanted.
 #[inline]
 pub fn marks(word: [u8; 8], wanted: u8) -> u64 {
@@ -64,37 +73,39 @@ pub fn marks(word: [u8; 8], wanted: u8) -> u64 {
 
 /// The offset at which the needle first stands.
 pub fn find(text: &str, needle: &str) -> Option<usize> {
-    let (bytes, wanted) = (text.as_bytes(), needle.as_bytes());
-    let (Some(&first), Some(&last), ..=LONGEST_NEEDLE) = (wanted.first(), wanted.last(), wanted.len()) else {
-        return text.find(needle);
-    };
-    let lasts = bytes.get(wanted.len() - 1..)?;
-    let is_at = |start: usize| same(&bytes[start..start + wanted.len()], wanted);
-    let Some(final_word) = lasts.len().checked_sub(8) else {
-        return (0..lasts.len()).find(|start| bytes[*start] == first && is_at(*start));
-    };
-    for at in (0..lasts.len()).step_by(8).map(|at| at.min(final_word)) {
-        let mut candidates = marks(*bytes[at..].first_chunk()?, first) & marks(*lasts[at..].first_chunk()?, last);
-        while candidates != 0 {
-            let start = at + candidates.trailing_zeros() as usize / 8;
-            if is_at(start) {
-                return Some(start);
-            }
-            candidates &= candidates - 1;
-        }
-    }
-    None
+    if is_searched_by_words(needle) { search::<false>(text.as_bytes(), needle.as_bytes()) } else { text.find(needle) }
 }
 
 /// The offset at which the needle last stands.
 pub fn rfind(text: &str, needle: &str) -> Option<usize> {
-    let wanted = needle.as_bytes();
-    match wanted.len() {
-        1..=LONGEST_NEEDLE => {
-            text.as_bytes().windows(wanted.len()).rposition(|it| it[0] == wanted[0] && same(it, wanted))
+    if is_searched_by_words(needle) { search::<true>(text.as_bytes(), needle.as_bytes()) } else { text.rfind(needle) }
+}
+
+fn is_searched_by_words(needle: &str) -> bool {
+    (1..=LONGEST_NEEDLE).contains(&needle.len())
+}
+
+/// Tries eight offsets at once for the needle's first and last bytes.
+#[inline]
+fn search<const BACKWARDS: bool>(text: &[u8], needle: &[u8]) -> Option<usize> {
+    let (first, last, lasts) = (*needle.first()?, *needle.last()?, text.get(needle.len() - 1..)?);
+    let is_at = |start: &usize| needle.len() <= 2 || same(&text[*start..*start + needle.len()], needle);
+    let Some(final_word) = lasts.len().checked_sub(8) else {
+        let mut starts = (0..lasts.len()).filter(|at| text[*at] == first && lasts[*at] == last);
+        return if BACKWARDS { starts.rfind(is_at) } else { starts.find(is_at) };
+    };
+    for word in 0..lasts.len().div_ceil(8) {
+        let at = if BACKWARDS { final_word.saturating_sub(8 * word) } else { final_word.min(8 * word) };
+        let mut candidates = marks(*text[at..].first_chunk()?, first) & marks(*lasts[at..].first_chunk()?, last);
+        while candidates != 0 {
+            let bit = if BACKWARDS { candidates.ilog2() } else { candidates.trailing_zeros() };
+            if let Some(start) = Some(at + bit as usize / 8).filter(is_at) {
+                return Some(start);
+            }
+            candidates ^= 1 << bit;
         }
-        _ => text.rfind(needle),
     }
+    None
 }
 
 #[cfg(test)]
@@ -117,6 +128,7 @@ mod tests {
         let parts = bounds.iter().flat_map(|start| bounds.iter().filter_map(|end| whole.get(*start..*end)));
         for (text, needle) in parts.clone().step_by(7).flat_map(|text| parts.clone().map(move |part| (text, part))) {
             assert_eq!((find(text, needle), rfind(text, needle)), (text.find(needle), text.rfind(needle)));
+            assert_eq!(is_ascii(needle.as_bytes()), needle.is_ascii());
         }
     }
 }

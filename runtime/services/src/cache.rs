@@ -5,7 +5,7 @@ use boa_fuse_job::bytes;
 use boa_fuse_job::hash::{self, Index};
 
 /// More than the constants of a large study. A program that builds names as it goes empties the cache now and then.
-const CAPACITY: usize = 1024;
+const CAPACITY: usize = 4096;
 
 pub struct Cache<T> {
     index: Index,

@@ -26,7 +26,7 @@ pub fn parse_time(text: &str, zone: &str) -> Result<i64, String> {
 
 /// Says what is wrong with a regular expression, if anything is.
 pub fn check_regex(pattern: &str) -> Result<(), String> {
-    pattern::is_match(pattern, "").map(drop).map_err(|error| error.to_string())
+    pattern::check(pattern).map_err(|error| error.to_string())
 }
 
 extern "C" fn serve(request: &Request<'_>, reply: &mut Reply<'_>) -> i64 {

@@ -129,19 +129,21 @@ pub fn string_from_bool(flag: bool) -> Str {
 ///
 /// Boa: `string(int): string`
 pub fn string_from_int(number: i64) -> Str {
-    number.to_string().into()
+    string_in_base(number, 10)
 }
 
 /// The number in a base from 2 to 36. Any other base means 10.
 ///
 /// Boa: `string(int, int): string`
+#[inline]
 pub fn string_in_base(number: i64, base: i64) -> Str {
     let base = if (2..=36).contains(&base) { base as u64 } else { 10 };
-    let quotients =
-        std::iter::successors(Some(number.unsigned_abs()), |rest| Some(rest / base).filter(|rest| *rest > 0));
-    let digits = quotients.filter_map(|rest| char::from_digit((rest % base) as u32, base as u32));
-    let backwards: String = digits.chain((number < 0).then_some('-')).collect();
-    backwards.chars().rev().collect::<String>().into()
+    let (mut text, mut start, mut rest) = ([b'-'; 65], 65, number.unsigned_abs());
+    while start == text.len() || rest > 0 {
+        start -= 1;
+        (text[start], rest) = (b"0123456789abcdefghijklmnopqrstuvwxyz"[(rest % base) as usize], rest / base);
+    }
+    str::from_utf8(&text[start - usize::from(number < 0)..]).unwrap_or_default().into()
 }
 
 /// The number in decimal, without an exponent.

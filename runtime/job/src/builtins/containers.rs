@@ -84,7 +84,7 @@ pub fn haskey(map: &Map, key: Key<'_>) -> bool {
 #[inline]
 pub fn lookup(map: &Map, key: Key<'_>, mut default: Value) -> Value {
     if let Some(value) = map.find(key) {
-        default.assign(value.clone());
+        default.assign(value);
     }
     default
 }

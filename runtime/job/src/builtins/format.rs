@@ -1,22 +1,23 @@
 //! `format`, which follows `java.util.Formatter`.
 
-use super::{display, float_text, strings};
+use super::{casts, display, float_text, strings};
 use crate::run::budget::reserve;
-use crate::value::units;
-use crate::{Result, Str, Value, fail};
+use crate::{Result, Str, Value, bytes, fail};
 
 /// The first argument, with the others in place of its codes. These are Java's: `%s`, `%d`, `%x`, `%o`, `%f`, `%e`,
 /// `%g`, `%b`, `%c`, `%n` and `%%`, with positions, flags, widths and precisions.
 ///
 /// Boa: `format(string, any...): string` (Prints, Costly)
 pub fn format(template: &str, arguments: &[Value]) -> Result<Str> {
-    let (mut text, mut rest) = (String::with_capacity(template.len() + 16 * arguments.len()), template);
+    let (mut text, mut rest) = (Str::reserved(template.len() + 16 * arguments.len())?, template);
     let (mut taken, mut previous) = (0, None);
-    while let Some((plain, after)) = rest.split_once('%') {
-        text.push_str(plain);
-        rest = after;
+    while let Some(start) = bytes::find(rest, "%") {
+        let plain = &rest[..start];
+        rest = &rest[start + 1..];
         let Some(code) = Code::read(&mut rest) else { fail!("the format {template:?} has an unfinished code") };
-        reserve(code.width.saturating_add(code.precision.unwrap_or(0)))?;
+        if code.width > 0 || code.precision.is_some() {
+            reserve(code.width.saturating_add(code.precision.unwrap_or(0)))?;
+        }
         let piece = match code.conversion {
             '%' => Str::borrowed("%"),
             'n' => Str::borrowed("\n"),
@@ -29,10 +30,11 @@ pub fn format(template: &str, arguments: &[Value]) -> Result<Str> {
                 code.convert(argument)?
             }
         };
-        code.pad(&mut text, &piece);
+        let spaces = if code.width > 0 { " ".repeat(code.width.saturating_sub(piece.units())) } else { String::new() };
+        text.append(&if code.has('-') { [plain, &piece, &spaces] } else { [plain, &spaces, &piece] })?;
     }
-    text.push_str(rest);
-    Ok(text.into())
+    text.append(&[rest])?;
+    Ok(text)
 }
 
 /// What follows a `%`.
@@ -65,7 +67,7 @@ impl<'a> Code<'a> {
     }
 
     fn has(&self, flag: char) -> bool {
-        self.flags.contains(flag)
+        self.flags.bytes().any(|byte| char::from(byte) == flag)
     }
 
     fn convert(&self, argument: &Value) -> Result<Str> {
@@ -80,6 +82,7 @@ impl<'a> Code<'a> {
                 Some(character) => character.to_string().into(),
                 None => fail!("{code} is not a character"),
             },
+            ('d', Value::Int(number)) if self.flags.is_empty() => casts::string_from_int(*number),
             ('d', Value::Int(number)) => self.signed(*number < 0, number.unsigned_abs().to_string()),
             ('o', Value::Int(number)) => self.unsigned("0", &format!("{number:o}")),
             ('x' | 'X', Value::Int(number)) => self.unsigned("0x", &format!("{number:x}")),
@@ -151,11 +154,6 @@ impl<'a> Code<'a> {
 
     fn zeros(&self, used: usize) -> String {
         "0".repeat(if self.has('0') { self.width.saturating_sub(used) } else { 0 })
-    }
-
-    fn pad(&self, text: &mut String, piece: &str) {
-        let spaces = " ".repeat(self.width.saturating_sub(units(piece)));
-        text.extend(if self.has('-') { [piece, &spaces] } else { [&spaces, piece] });
     }
 }
 

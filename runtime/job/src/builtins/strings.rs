@@ -65,14 +65,14 @@ pub(super) fn is_blank(character: char) -> bool {
 ///
 /// Boa: `lowercase(string): string`
 pub fn lowercase(text: &Str) -> Str {
-    text.recased(u8::to_ascii_lowercase, str::to_lowercase)
+    text.recased(str::make_ascii_lowercase, str::to_lowercase)
 }
 
 /// The text in upper case.
 ///
 /// Boa: `uppercase(string): string`
 pub fn uppercase(text: &Str) -> Str {
-    text.recased(u8::to_ascii_uppercase, str::to_uppercase)
+    text.recased(str::make_ascii_uppercase, str::to_uppercase)
 }
 
 /// The first string, with the second replaced by the third: everywhere, or only where it first stands.

@@ -213,10 +213,15 @@ impl<'a> Node<'a> {
     }
 }
 
-/// The position of the first role that is not below the given one. A node's longest list is mostly its first.
+/// The position of the first role that is not below the given one. A node's longest list is mostly its first, and
+/// the other fields follow it.
 #[inline]
 fn first(roles: &[u8], role: u8) -> usize {
-    if roles.first().is_none_or(|other| *other >= role) { 0 } else { roles.partition_point(|other| *other < role) }
+    match roles.last_chunk::<16>() {
+        _ if roles.first().is_none_or(|other| *other >= role) => 0,
+        Some(last) if last[0] < role => roles.len() - last.iter().filter(|other| **other >= role).count(),
+        _ => roles.partition_point(|other| *other < role),
+    }
 }
 
 impl PartialEq for Node<'_> {

@@ -64,15 +64,13 @@ impl Str {
         has_room
     }
 
-    /// Changes ASCII text in place, if the block has no other holders.
+    /// The text, if it can be changed in place.
     #[inline]
-    pub(super) fn map_ascii(&mut self, convert: impl Fn(&u8) -> u8) {
-        if self.room().is_some() {
-            // SAFETY: Nothing else can see the bytes, and all become ASCII.
-            let bytes = unsafe { NonNull::slice_from_raw_parts(self.start, self.len()).as_mut() };
-            bytes.iter_mut().for_each(|byte| *byte = convert(byte) & 0x7f);
-            self.facts |= ASCII;
-        }
+    pub(super) fn as_mut(&mut self) -> Option<&mut str> {
+        self.room().filter(|_| self.header().is_some_and(|header| header.ruler.get().is_none()))?;
+        self.facts &= !ASCII;
+        // SAFETY: These are the bytes of `deref`, and nothing else can see them.
+        Some(unsafe { str::from_utf8_unchecked_mut(NonNull::slice_from_raw_parts(self.start, self.len()).as_mut()) })
     }
 
     /// The bytes that [`try_push`](Self::try_push) can take. There are none behind a slice, whose block's ruler may

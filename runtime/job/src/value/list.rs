@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::{Value, outside};
 use crate::run::budget::reserve;
-use crate::{Result, fail, hash};
+use crate::{Fault, Result, fail, hash};
 
 /// A shared sequence. A stack's top and a queue's newest item are at the back.
 #[derive(Clone, Default)]
@@ -36,7 +36,8 @@ impl List {
 
     #[inline(always)]
     pub fn get(&self, index: i64) -> Result<Value> {
-        let items = self.items();
+        // SAFETY: Cloning an item changes no list. A guard would cost a call, since jobs do not inline its drop.
+        let items = unsafe { self.0.try_borrow_unguarded() }.map_err(|_| Fault::undefined())?;
         items.get(index as usize).cloned().ok_or_else(|| outside(index, items.len()))
     }
 

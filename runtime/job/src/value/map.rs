@@ -41,42 +41,33 @@ impl Map {
         self.table().len() as i64
     }
 
-    #[inline]
     pub fn contains(&self, key: Key<'_>) -> bool {
-        self.find(key).is_some()
+        self.search(&self.table(), key).is_ok()
     }
 
-    /// The key's value. Let go of it before changing the map.
-    pub fn find(&self, key: Key<'_>) -> Option<Ref<'_, Value>> {
-        Ref::filter_map(self.table(), |table| Some(&table.at(self.search(table, key).ok()?)?.value)).ok()
+    pub fn find(&self, key: Key<'_>) -> Option<Value> {
+        let table = self.table();
+        Some(table.at(self.search(&table, key).ok()?)?.value.clone())
     }
 
     /// The key's value, which is undefined if there is none.
     #[inline]
     pub fn get(&self, key: Key<'_>) -> Value {
-        self.find(key).map_or(Value::Undefined, |value| value.clone())
+        self.find(key).unwrap_or(Value::Undefined)
     }
 
     /// The key's value, for a program that goes on to use it.
     #[inline]
     pub fn require(&self, key: Key<'_>) -> Result<Value> {
-        self.find(key).map(|value| value.clone()).ok_or_else(|| missing(key))
+        self.find(key).ok_or_else(|| missing(key))
     }
 
-    #[inline]
     pub fn insert(&self, key: Key<'_>, value: Value) {
-        self.place(key, value.may_borrow()).assign(value);
-    }
-
-    /// The key's value, which is undefined if the key is new.
-    fn place(&self, key: Key<'_>, may_borrow: bool) -> RefMut<'_, Value> {
-        RefMut::map(self.table_mut(), |table| {
-            let add =
-                |table: &mut Table, hash| table.push(Entry { hash, key: key.to_value(), value: Value::Undefined });
-            let position = self.search(table, key).unwrap_or_else(|hash| add(table, hash));
-            self.0.last.set(position);
-            table.place(position, may_borrow)
-        })
+        let mut table = self.table_mut();
+        match self.search(&table, key) {
+            Ok(position) => table.set(position, value),
+            Err(hash) => self.0.last.set(table.push(Entry { hash, key: key.to_value(), value })),
+        }
     }
 
     pub fn remove(&self, key: Key<'_>) {
@@ -142,7 +133,7 @@ impl Map {
         RefMut::map(self.0.table.borrow_mut(), |table| {
             let table = table.get_or_insert_default();
             if Rc::strong_count(table) > 1 {
-                *table = Rc::new(table.roomy_copy());
+                *table = Rc::new(table.roomy_copy(0));
             }
             Rc::make_mut(table)
         })
@@ -183,16 +174,25 @@ impl Set {
     }
 
     pub fn insert(&self, item: Key<'_>) {
-        self.insert_hashed(item.hash(), item);
+        let hash = item.hash();
+        if self.0.table().find(hash, item).is_none() {
+            self.0.table_mut().push(Entry { hash, key: item.to_value(), value: Value::Undefined });
+        }
     }
 
     pub fn union(&self, other: &Set) -> Set {
         if self.0.count() == 0 || self.0.shares_table(&other.0) {
             return Set(other.0.copy());
         }
-        let both = Set(self.0.copy());
-        other.0.table().entries().for_each(|entry| both.insert_hashed(entry.current_hash(), entry.key.key()));
-        both
+        let (table, others) = (self.0.table(), other.0.table());
+        let rehashed = |entry: &Entry| Entry { hash: entry.current_hash(), ..entry.clone() };
+        let mut new = others.entries().filter(|entry| !self.has(entry)).map(rehashed).peekable();
+        if new.peek().is_none() {
+            return Set(self.0.copy());
+        }
+        let mut both = table.roomy_copy(others.len().saturating_sub(table.len() / 2));
+        both.extend(new);
+        Set(Map::of_table(Some(Rc::new(both))))
     }
 
     pub fn is_subset(&self, other: &Set) -> bool {
@@ -208,20 +208,17 @@ impl Set {
         let Some(first_lost) = table.entries().position(|entry| !is_kept(&entry)) else { return Set(self.0.copy()) };
         let later = table.entries().skip(first_lost + 1).filter(is_kept);
         let mut kept = table.entries().take(first_lost).chain(later).cloned().peekable();
-        let kept = kept.peek().is_some().then(|| Rc::new(Table::of_distinct(first_lost + 4, kept)));
+        let kept = kept.peek().is_some().then(|| {
+            let mut table = Table::EMPTY.roomy_copy(first_lost);
+            table.extend(kept);
+            Rc::new(table)
+        });
         Set(Map::of_table(kept))
     }
 
     #[inline]
     fn has(&self, entry: &Entry) -> bool {
         self.0.table().find(entry.current_hash(), entry.key.key()).is_some()
-    }
-
-    #[inline]
-    fn insert_hashed(&self, hash: u64, item: Key<'_>) {
-        if self.0.table().find(hash, item).is_none() {
-            self.0.table_mut().push(Entry { hash, key: item.to_value(), value: Value::Undefined });
-        }
     }
 }
 

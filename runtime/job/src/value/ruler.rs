@@ -5,6 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::mem::ManuallyDrop;
 use std::ops::Range;
 
+use crate::bytes::is_ascii;
 use crate::run::budget::unmetered;
 
 /// Units between two marks. A text of no more bytes than this is simply counted.
@@ -50,7 +51,7 @@ impl Ruler {
 
 /// The length in UTF-16 units.
 pub fn units(text: &str) -> usize {
-    if text.is_ascii() {
+    if is_ascii(text.as_bytes()) {
         return text.len();
     }
     // Each character has one leading byte, and those of four bytes take two units.
@@ -61,7 +62,7 @@ pub fn units(text: &str) -> usize {
 
 /// The offset so many units further on.
 fn advance(text: &[u8], offset: usize, units: usize) -> usize {
-    if text[offset..offset + units].is_ascii() {
+    if is_ascii(&text[offset..offset + units]) {
         return offset + units;
     }
     (0..units).fold(offset, |offset, _| match text[offset] {

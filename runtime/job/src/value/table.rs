@@ -1,15 +1,17 @@
 //! The hash table behind maps and sets, which keeps the order of insertion.
 
 use super::{Key, Value};
+use crate::bytes::marks;
 use crate::hash::Index;
 
-/// Most tables are small, and comparing this many hashes is quicker than building and copying an index.
-const MOST_UNINDEXED: usize = 12;
+/// Most tables are small. They need no index, since a byte of each of this many hashes is compared at once.
+const MOST_UNINDEXED: usize = 16;
 
 #[derive(Clone, Default)]
 pub struct Table {
     /// A removal leaves a gap until half of the entries are gaps.
     entries: Vec<Option<Entry>>,
+    tags: [u8; MOST_UNINDEXED],
     index: Index,
     len: usize,
     /// No entry before this position holds anything that can point into a segment.
@@ -24,7 +26,7 @@ pub struct Entry {
 }
 
 impl Table {
-    pub const EMPTY: &Table = &Table { entries: Vec::new(), index: Index::EMPTY, len: 0, settled: 0 };
+    pub const EMPTY: &Table = &Table { entries: Vec::new(), tags: [0; _], index: Index::EMPTY, len: 0, settled: 0 };
 
     pub fn len(&self) -> usize {
         self.len
@@ -47,10 +49,16 @@ impl Table {
     #[inline(always)]
     pub fn find(&self, hash: u64, key: Key<'_>) -> Option<usize> {
         if !self.is_indexed() {
-            return self.entries.iter().position(
-                #[inline(always)]
-                |entry| Entry::holds(entry, hash, key),
-            );
+            let marks = |half: usize| u128::from(marks(self.tags.as_chunks().0[half], tag(hash))) << (64 * half);
+            let mut candidates = marks(0) | marks(1);
+            while candidates != 0 {
+                let position = candidates.trailing_zeros() as usize / 8;
+                if Entry::holds(self.entries.get(position)?, hash, key) {
+                    return Some(position);
+                }
+                candidates &= candidates - 1;
+            }
+            return None;
         }
         let found = self.index.find(
             hash,
@@ -65,21 +73,19 @@ impl Table {
         self.entries.get(position)?.as_ref()
     }
 
-    /// The value at a position, to be replaced by one that may or may not point into a segment.
     #[inline]
-    pub fn place(&mut self, position: usize, may_borrow: bool) -> &mut Value {
-        if may_borrow {
-            self.settled = self.settled.min(position);
+    pub fn set(&mut self, position: usize, value: Value) {
+        if position < self.settled && value.may_borrow() {
+            self.settled = position;
         }
-        &mut self.entries[position].as_mut().expect("the position is that of an entry").value
+        if let Some(entry) = &mut self.entries[position] {
+            entry.value.assign(value);
+        }
     }
 
     /// Adds an entry whose key is not there yet, and gives its position.
     pub fn push(&mut self, entry: Entry) -> usize {
-        let first_unindexed = if self.is_indexed() { self.entries.len() } else { 0 };
-        self.entries.push(Some(entry));
-        self.len += 1;
-        self.index_from(first_unindexed);
+        self.extend([entry].into_iter());
         self.entries.len() - 1
     }
 
@@ -94,20 +100,19 @@ impl Table {
         }
     }
 
-    /// A table of entries whose keys differ, with room for `capacity` of them.
-    pub fn of_distinct(capacity: usize, distinct: impl Iterator<Item = Entry>) -> Table {
-        let mut entries = Vec::with_capacity(capacity);
-        entries.extend(distinct.map(Some));
-        let mut table = Table { len: entries.len(), entries, ..Table::default() };
-        table.index_from(0);
-        table
-    }
-
-    /// A copy with room to grow, since a table is copied only to be changed.
-    pub fn roomy_copy(&self) -> Table {
-        let mut entries = Vec::with_capacity(self.entries.len() + 4);
+    /// A copy with room for so many more entries and a few, since a table is copied only to be changed.
+    pub fn roomy_copy(&self, more: usize) -> Table {
+        let mut entries = Vec::with_capacity(self.entries.len() + more + 4);
         entries.extend_from_slice(&self.entries);
         Table { entries, index: self.index.clone(), ..*self }
+    }
+
+    /// Adds entries whose keys are not there yet.
+    pub fn extend(&mut self, distinct: impl Iterator<Item = Entry>) {
+        let before = self.entries.len();
+        self.entries.extend(distinct.map(Some));
+        self.len += self.entries.len() - before;
+        self.index_from(if before > MOST_UNINDEXED || !self.is_indexed() { before } else { 0 });
     }
 
     #[inline]
@@ -117,14 +122,23 @@ impl Table {
 
     #[inline]
     fn index_from(&mut self, first: usize) {
-        if !self.is_indexed() {
-            return;
+        let is_indexed = self.is_indexed();
+        if is_indexed {
+            self.index.reserve(self.entries.len() - first);
         }
-        self.index.reserve(self.entries.len() - first);
-        for (entry, position) in self.entries[first..].iter().zip(first as u32..) {
-            entry.iter().for_each(|entry| self.index.insert(entry.hash, position));
+        for (entry, position) in self.entries[first..].iter().zip(first..) {
+            match entry {
+                Some(entry) if is_indexed => self.index.insert(entry.hash, position as u32),
+                Some(entry) => self.tags[position] = tag(entry.hash),
+                None => {}
+            }
         }
     }
+}
+
+#[inline]
+fn tag(hash: u64) -> u8 {
+    (hash >> 56) as u8
 }
 
 impl Entry {

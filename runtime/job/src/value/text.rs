@@ -80,20 +80,17 @@ impl Str {
         }
     }
 
-    /// The text in lower or upper case, by one function for ASCII and one for the rest.
+    /// The text in lower or upper case, by a quick function for ASCII letters and a slow one for any.
     #[inline]
-    pub fn recased(&self, of_byte: impl Fn(&u8) -> u8, of_text: impl Fn(&str) -> String) -> Str {
-        // Without an early exit, the loop takes many bytes at once.
-        let (all, changes) = self.bytes().fold((0, 0), |(all, changes), it| (all | it, changes | (it ^ of_byte(&it))));
-        if !all.is_ascii() {
-            return of_text(self).into();
-        }
-        if changes == 0 {
-            return self.clone().known_ascii(true);
+    pub fn recased(&self, of_ascii: impl Fn(&mut str), of_any: impl Fn(&str) -> String) -> Str {
+        let is_ascii = self.is_known_ascii() || bytes::is_ascii(self.as_bytes());
+        // Most text beyond ASCII has only a few quotes, dashes or letters that stay as they are.
+        if !is_ascii && Some(beyond_ascii(self)).is_some_and(|others| of_any(&others) != others) {
+            return of_any(self).into();
         }
         let mut copy = Str::from(self.as_str());
-        copy.map_ascii(of_byte);
-        copy
+        copy.as_mut().map(of_ascii);
+        copy.known_ascii(is_ascii)
     }
 
     pub fn concat(parts: &[&str]) -> Result<Str> {
@@ -148,6 +145,11 @@ impl Str {
         let shared = bytes::common_prefix(left, right);
         left.get(shared).map(rank).cmp(&right.get(shared).map(rank))
     }
+}
+
+fn beyond_ascii(text: &str) -> String {
+    let chunks = text.as_bytes().chunks(bytes::SHORT).filter(|chunk| !bytes::is_ascii(chunk));
+    String::from_utf8(chunks.flatten().copied().filter(|byte| !byte.is_ascii()).collect()).unwrap_or_default()
 }
 
 impl From<&str> for Str {

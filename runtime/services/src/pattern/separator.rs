@@ -10,15 +10,14 @@ pub struct Separator {
 }
 
 impl Separator {
-    /// There is one if the pattern has that form. `is_match` says whether it matches in a text.
-    pub fn of(pattern: &str, is_match: impl Fn(&str) -> bool) -> Option<Separator> {
+    /// There is one if the pattern has that form. `is_match` says whether it matches in a text, unless it is not valid.
+    pub fn of(pattern: &str, mut is_match: impl FnMut(&str) -> Option<bool>) -> Option<Separator> {
         let repeats = pattern.strip_suffix('+').is_some_and(is_one_character);
-        (repeats || is_one_character(pattern)).then(|| {
-            let mut is_member = [is_match("é"); 256];
-            (0..128)
-                .for_each(|byte: u8| is_member[usize::from(byte)] = is_match(char::from(byte).encode_utf8(&mut [0])));
-            Separator { is_member, repeats }
-        })
+        let mut is_member = [(repeats || is_one_character(pattern)).then(|| is_match("é"))??; 256];
+        for byte in 0..128u8 {
+            is_member[usize::from(byte)] = is_match(char::from(byte).encode_utf8(&mut [0]))?;
+        }
+        Some(Separator { is_member, repeats })
     }
 
     /// The first matches.

@@ -2,23 +2,27 @@
 //! rests on the two syntaxes agreeing about `\w`, `.` or letter case.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use anyhow::{Context, Result, bail, ensure};
 use regex_syntax::hir::ClassUnicode;
 
 use super::classes::{self, range};
+use super::clue::{Clue, Tracker};
 use super::{Ending, TERMINATORS};
 
 /// What the engine allows, less the groups that a translation adds.
 const MAX_DEPTH: usize = 60;
 
-pub(super) fn translate(pattern: &str, ending: Ending) -> Result<String> {
-    let pattern = unquote(pattern);
-    let mut translator =
-        Translator { rest: &pattern, text: String::new(), flags: Flags::default(), groups: Vec::new(), ending };
+/// A longer pattern may be too large for the engine.
+const LONGEST_WITH_CLUE: usize = 256;
+
+pub(super) fn translate(pattern: &str, ending: Ending) -> Result<(String, Clue)> {
+    let (unquoted, (text, flags, groups, clue)) = (unquote(pattern), Default::default());
+    let mut translator = Translator { rest: &unquoted, text, flags, groups, ending, clue, literal: None };
     translator.alternatives(0)?;
     ensure!(translator.rest.is_empty(), "a `)` closes no group");
-    Ok(translator.text)
+    Ok((translator.text, if pattern.len() <= LONGEST_WITH_CLUE { translator.clue.finish() } else { Clue::default() }))
 }
 
 /// Replaces each `\Q...\E` by escapes for its characters.
@@ -28,7 +32,7 @@ fn unquote(pattern: &str) -> String {
         match characters.as_str().strip_prefix('Q') {
             Some(rest) if character == '\\' => {
                 let (quoted, rest) = rest.split_once(r"\E").unwrap_or((rest, ""));
-                quoted.chars().for_each(|quoted| write_character(&mut text, quoted));
+                quoted.chars().for_each(|quoted| write_escape(&mut text, quoted));
                 characters = rest.chars();
             }
             _ if character == '\\' => text.extend(std::iter::once(character).chain(characters.next())),
@@ -39,6 +43,10 @@ fn unquote(pattern: &str) -> String {
 }
 
 fn write_character(text: &mut String, character: char) {
+    if character.is_ascii_alphanumeric() { text.push(character) } else { write_escape(text, character) }
+}
+
+fn write_escape(text: &mut String, character: char) {
     _ = write!(text, r"\x{{{:x}}}", u32::from(character));
 }
 
@@ -66,6 +74,9 @@ struct Translator<'a> {
     /// The name of each capturing group so far, or nothing.
     groups: Vec<&'a str>,
     ending: Ending,
+    clue: Tracker,
+    /// The last plain character, and the place of its translation.
+    literal: Option<(char, Range<usize>)>,
 }
 
 impl<'a> Translator<'a> {
@@ -76,6 +87,14 @@ impl<'a> Translator<'a> {
                 self.text.push('|');
             } else if self.atom(depth)? {
                 self.quantifier(start)?;
+            }
+            match self.literal.take() {
+                _ if depth > 0 || start == self.text.len() => {}
+                Some((character, place)) if place == (start..self.text.len()) && !self.flags.unicode_case => {
+                    self.clue.character(character, self.flags.ignores_case);
+                }
+                _ if self.text[start..] == *"|" => self.clue.give_up(),
+                _ => self.clue.other(),
             }
         }
         Ok(())
@@ -121,6 +140,7 @@ impl<'a> Translator<'a> {
         }
         match self.next()? {
             '{' => {
+                self.clue.give_up();
                 let counts = self.until('}')?;
                 let is_count = |count: &str| count.bytes().all(|digit| digit.is_ascii_digit());
                 let (least, most) = counts.split_once(',').unwrap_or((counts, ""));
@@ -135,6 +155,9 @@ impl<'a> Translator<'a> {
         }
         if let Some(manner) = ["?", "+"].into_iter().find(|manner| self.eat(manner)) {
             self.text.push_str(manner);
+            if manner == "+" {
+                self.clue.give_up();
+            }
         }
         Ok(())
     }
@@ -144,6 +167,7 @@ impl<'a> Translator<'a> {
         let outer = self.flags;
         let opening =
             if let Some(opening) = ["?=", "?!", "?<=", "?<!", "?>"].into_iter().find(|opening| self.eat(opening)) {
+                self.clue.give_up();
                 opening
             } else if self.eat("?<") {
                 let name = self.until('>')?;
@@ -236,6 +260,7 @@ impl<'a> Translator<'a> {
     }
 
     fn back_reference(&mut self, group: usize) {
+        self.clue.give_up();
         _ = write!(self.text, r"(?{}:\{group})", if self.flags.ignores_case { "i" } else { "" });
     }
 
@@ -324,7 +349,17 @@ impl<'a> Translator<'a> {
 
     fn write_item(&mut self, item: Item) {
         match item {
-            Item::Code(code) => self.write_class(&self.fold(range(code, code))),
+            Item::Code(code) => {
+                let start = self.text.len();
+                match char::from_u32(code) {
+                    Some(plain) if !self.flags.ignores_case => write_character(&mut self.text, plain),
+                    Some(letter) if letter.is_ascii_alphabetic() && !self.flags.unicode_case => {
+                        self.text.extend(['[', letter.to_ascii_uppercase(), letter.to_ascii_lowercase(), ']']);
+                    }
+                    _ => self.write_class(&self.fold(range(code, code))),
+                }
+                self.literal = char::from_u32(code).map(|character| (character, start..self.text.len()));
+            }
             Item::Class(class) => self.write_class(&class),
         }
     }
