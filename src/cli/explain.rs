@@ -54,7 +54,7 @@ struct ProgramFacts {
     /// The preconditions of fusion that it fails.
     obstacles: Vec<String>,
     reads: Needs,
-    /// Whether the revisions of one project can be dealt out to several workers.
+    /// Whether the revisions or files of one project can be dealt out to several workers.
     divisible: bool,
     /// The rules that rewrote it, each with the number of places.
     rewrites: Vec<(String, usize)>,

@@ -22,7 +22,7 @@ pub struct Prepared {
     /// Why it must run as a job of its own, over the projects in order. It can be fused if there is none.
     pub obstacles: Vec<Obstacle>,
     pub needs: Needs,
-    /// Whether portions of a project's revisions can be mapped apart.
+    /// Whether portions of a project's revisions or snapshot can be mapped apart.
     pub is_divisible: bool,
     /// The rules that changed it, each with the number of places.
     pub applied: Vec<(Rule, usize)>,

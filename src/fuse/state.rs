@@ -1,4 +1,4 @@
-//! Whether anything that a walk does under one revision can show under the next.
+//! Whether anything that a walk does under one revision, or one file of a snapshot, can show under the next.
 //!
 //! Only globals last that long. One that the walk changes does no harm if a `before` clause assigns or clears it
 //! first thing, and it is used only from there to the end of that clause's node.
@@ -10,7 +10,8 @@ use boa_fuse_job::schema::NodeType::{self, ChangedFile, CodeRepository, Project,
 use super::uses::{Uses, is_flat};
 use crate::ir::{Clause, Expr, Op, Program, Site, Statement, Type, VariableId};
 
-/// `site` is the visitor of the walk. The top level, and the clauses above the revisions, must be [inert](is_inert).
+/// `site` is the visitor of the walk. The top level, and the clauses above the revisions, must be [inert](is_inert)
+/// but for asking for files to be walked.
 pub fn carries_over(program: &Program, site: &Site) -> bool {
     let walk = Walk::new(program, site);
     let mut globals = (0..program.variables.len()).map(VariableId).filter(|id| program[*id].is_global());
@@ -23,7 +24,11 @@ pub fn is_inert(statement: &Statement) -> bool {
 }
 
 pub fn is_above_revisions(clause: &Clause) -> bool {
-    clause.types.iter().any(|ty| matches!(ty, Project | CodeRepository))
+    clause.types.iter().any(is_outer)
+}
+
+fn is_outer(ty: &NodeType) -> bool {
+    matches!(ty, Project | CodeRepository)
 }
 
 /// The code that runs under revisions.
@@ -32,17 +37,23 @@ struct Walk<'a> {
     clauses: Vec<&'a Clause>,
     /// The statements of all functions and other visitors, any of which a clause that runs code may reach.
     helpers: Vec<&'a Statement>,
+    /// Whether it can get to files straight from above.
+    skips_revisions: bool,
     uses: Uses,
 }
 
 impl<'a> Walk<'a> {
     fn new(program: &'a Program, site: &'a Site) -> Self {
-        let clauses: Vec<_> = site.clauses.iter().filter(|clause| !is_above_revisions(clause)).collect();
+        let clauses: Vec<_> = site.clauses.iter().filter(|clause| !clause.types.iter().all(is_outer)).collect();
+        let outer = site.clauses.iter().filter(|clause| is_above_revisions(clause)).flat_map(statements);
+        let skips_revisions = outer.chain(program.main.iter().flat_map(Statement::nested)).any(|statement| {
+            matches!(statement, Statement::Request(roots, _) | Statement::Redirect(roots) if roots.ty == Type::array(Type::Node(ChangedFile)))
+        });
         let others = program.sites.iter().filter(|other| !std::ptr::eq(*other, site)).flat_map(|site| &site.clauses);
         let functions = program.functions.iter().flat_map(|function| &function.body).flat_map(Statement::nested);
         let helpers: Vec<_> = functions.chain(others.flat_map(statements)).collect();
         let walked = clauses.iter().copied().flat_map(statements).chain(helpers.iter().copied());
-        Walk { program, uses: Uses::of(program).with_changes_by(walked), clauses, helpers }
+        Walk { program, uses: Uses::of(program).with_changes_by(walked), clauses, helpers, skips_revisions }
     }
 
     /// Of the closures, only one that is written out and captures nothing is known to hold no variables.
@@ -84,7 +95,9 @@ impl<'a> Walk<'a> {
         // Another walk with this visitor could get under the scope without passing its clause.
         let may_bypass =
             |clause: &&Clause| !clause.types.iter().all(is_under) && statements(clause).any(Statement::may_run_code);
-        matches!(scope, Revision | ChangedFile) && is_under(&ty) && !self.clauses.iter().any(may_bypass)
+        (scope == ChangedFile || scope == Revision && !self.skips_revisions)
+            && is_under(&ty)
+            && !self.clauses.iter().any(may_bypass)
     }
 
     /// Whether the variable is cleared, or assigned from other values, before anything can depend on it.

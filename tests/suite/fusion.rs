@@ -128,7 +128,16 @@ fn a_project_is_divided_only_if_nothing_carries_over_between_revisions() {
         let traversal = "t := traversal(node: CFGNode): int { if (def(getvalue(node))) o << 1; return 1; };";
         set(traversal, &format!("before m: Method -> {{ {reset} {traverse} }}"))
     };
+    let head = |clauses: &str| {
+        let each = "files := getsnapshot(r); foreach (i: int; def(files[i])) visit(files[i]); stop;";
+        walk(&format!("before r: CodeRepository -> {{ {each} }} {clauses}"))
+    };
     for (text, is_divisible) in [
+        (head("before Method -> o << n;"), true),
+        (head("before ChangedFile -> n = 0; before Method -> { n++; o << n; }"), true),
+        (head("before Revision -> n = 0; before Method -> { n++; o << n; }"), false),
+        (head("before Method -> n++; after Project -> o << n;"), false),
+        (walk("before CodeRepository, Revision -> n++; before Method -> o << n;"), false),
         (walk("before Method -> o << n;"), true),
         (walk("before r: Revision -> n = len(r.log); before Method -> o << n;"), true),
         (
@@ -181,18 +190,32 @@ fn the_portions_of_a_project_add_up_to_the_whole() {
     for commit in 0..3000 {
         let source = format!("class C {{ {} }}", "void m() { f(); }".repeat(commit % 150));
         history += &format!("commit refs/heads/main\ncommitter A <a@example.org> {commit} +0000\ndata 0\n");
-        history += &format!("M 644 inline C{}.java\ndata {}\n{source}\n", commit % 5, source.len());
+        history += &format!("M 644 inline C{}.java\ndata {}\n{source}\n", commit % 2000, source.len());
     }
     sandbox.write("history", history);
     let script = "git init -q --bare -b main large.git && git -C large.git fast-import --quiet < history";
     Outcome::of(std::process::Command::new("sh").args(["-c", script]).current_dir(sandbox.path(""))).succeeds();
-    let program = "o: output collection[string] of time;
-        visit(input, visitor { before Statement -> o[current(ChangedFile).name] << current(Revision).commit_date; });";
-    let arguments = ["-e", program, "--data", "large.git", "--workers", "4"];
-    assert!(explain(&sandbox, &arguments)["plan"]["jobs"][0]["maps"].as_array().unwrap().len() > 1);
-    let whole = sandbox.run([&arguments[..], &["--no-rule=split-projects"]].concat()).succeeds().stdout;
-    assert!(sandbox.run(arguments).succeeds().stdout == whole && whole.lines().count() > 9000);
-    sandbox.run([&arguments[..], &["--report=r.html"]].concat()).succeeds();
+    let clause = "before s: Statement -> o[len(s.statements)] << current(ChangedFile).name;";
+    let each = |visitor: &str| format!("foreach (i: int; def(files[i])) visit(files[i]{visitor});");
+    for walk in [
+        format!("visit(input, visitor {{ {clause} }});"),
+        format!(
+            "visit(input, visitor {{ before r: Revision -> {{ files := r.files; {} stop; }} {clause} }});",
+            each("")
+        ),
+        format!(
+            "visit(input, visitor {{ before r: CodeRepository -> {{ files := getsnapshot(r); {} stop; }} {clause} }});",
+            each("")
+        ),
+        format!("files := getsnapshot(input.code_repositories[0]); v := visitor {{ {clause} }}; {}", each(", v")),
+    ] {
+        let program = format!("o: output collection[int] of string; {walk}");
+        let arguments = ["-e", &program, "--data", "large.git", "--workers", "4"];
+        assert!(explain(&sandbox, &arguments)["plan"]["jobs"][0]["maps"].as_array().unwrap().len() > 1, "{walk}");
+        let whole = sandbox.run([&arguments[..], &["--no-rule=split-projects"]].concat()).succeeds().stdout;
+        let cut = sandbox.run([&arguments[..], &["--report=r.html"]].concat()).succeeds().stdout;
+        assert!(cut == whole && whole.lines().count() > 9000, "{walk}");
+    }
     assert!(sandbox.read("r.html").contains("Projects</dt><dd>1<"));
 }
 

@@ -31,7 +31,7 @@ pub enum Rule {
     SkipQuietSubtrees,
     /// Ingest and load only the levels of the dataset that the programs can reach
     ReadLess,
-    /// Deal the revisions of a large project out to several workers, where nothing carries over between them
+    /// Deal the revisions or the snapshot of a large project out to several workers, where nothing carries over between them
     SplitProjects,
 }
 

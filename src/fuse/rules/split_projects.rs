@@ -1,4 +1,5 @@
-//! A large project's revisions are dealt out to several workers, each of which runs the program on its portion.
+//! A large project's revisions, or the files of its snapshot, are dealt out to several workers, each of which runs the
+//! program on its portion.
 //!
 //! ```text
 //! date: time;
@@ -8,16 +9,16 @@
 //! });
 //! ```
 //!
-//! Sound if the program emits only under revisions, in one walk that is the last thing it does, and nothing carries
-//! [over](carries_over) from one revision to the next.
+//! Sound if the program emits only under those revisions or files, in one walk that is the last thing it does, and
+//! nothing carries [over](carries_over) from one to the next.
 
 use boa_fuse_engine::Scalar;
 use boa_fuse_job::catalog::Trait;
 use boa_fuse_job::run::Phase;
-use boa_fuse_job::schema::NodeType::{CodeRepository, Person, Project};
+use boa_fuse_job::schema::NodeType::{ChangedFile, CodeRepository, Person, Project};
 
 use crate::fuse::state::{carries_over, is_above_revisions, is_inert};
-use crate::ir::{Clause, Expr, Op, Program, Site, Statement, Type};
+use crate::ir::{Clause, Op, Program, Site, Statement, Type};
 
 pub fn allows(program: &Program) -> bool {
     let Some(site) = only_walk(program).filter(|site| site.captures.is_empty()) else { return false };
@@ -27,18 +28,24 @@ pub fn allows(program: &Program) -> bool {
         && !carries_over(program, site)
 }
 
-/// The visitor of the walk of the project with which the program ends, if it does nothing else that shows.
+/// The visitor of the walk of the project or of some files with which the program ends, if it does nothing else that shows.
 fn only_walk(program: &Program) -> Option<&Site> {
     let (last, preamble) = program.main.split_last()?;
     let (requests, others): (Vec<_>, Vec<_>) = last.nested().partition(|it| matches!(it, Statement::Request(..)));
-    let [Statement::Request(roots @ Expr { op: Op::Items, .. }, visitor)] = requests[..] else { return None };
+    let [Statement::Request(roots, visitor)] = requests[..] else { return None };
+    let is_cut = match roots.op {
+        Op::Items => roots.ty == Type::array(Type::Node(Project)),
+        _ => roots.ty == Type::array(Type::Node(ChangedFile)),
+    };
     let is_alone = preamble.iter().flat_map(Statement::nested).chain(others).all(is_inert) && !roots.may_run_code();
-    program.site_of(visitor).filter(|_| is_alone && roots.ty == Type::array(Type::Node(Project)))
+    program.site_of(visitor).filter(|_| is_alone && is_cut)
 }
 
 /// A project's developers are outside its revisions too.
 fn stays_under_revisions(clause: &Clause) -> bool {
-    let is_preamble = || clause.phase == Phase::Before && clause.body.iter().flat_map(Statement::nested).all(is_inert);
+    let mut statements = clause.body.iter().flat_map(Statement::nested);
+    let mut is_preamble =
+        || clause.phase == Phase::Before && statements.all(|it| is_inert(it) || matches!(it, Statement::Redirect(_)));
     !clause.types.contains(&Person) && (!is_above_revisions(clause) || is_preamble())
 }
 

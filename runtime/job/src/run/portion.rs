@@ -1,16 +1,25 @@
-//! Which revisions a portion of a project holds.
+//! Which revisions, or which files of a snapshot, a portion of a project holds.
+
+use std::ops::Range;
 
 use crate::Node;
 use crate::abi::Portion;
-use crate::schema::{CodeRepository, Project, Revision};
+use crate::schema::{CodeRepository, NodeType, Project, Revision};
 
-/// The start and end of the portion among the revisions of each of the project's repositories, or `None` for all.
-pub fn revisions(project: Node, portion: Portion) -> Option<(usize, usize)> {
-    let mut repositories = project.nodes(Project::code_repositories);
-    // Portions must follow each other in the order of the walk, so with several repositories the first takes all.
-    let (Some(repository), None, false) = (repositories.next(), repositories.next(), portion == Portion::WHOLE) else {
-        return (portion.start > 0).then_some((0, 0));
-    };
+/// Portions must follow each other in the order of the walk, so with several repositories the first takes all.
+pub fn of(project: Node, portion: Portion) -> Portion {
+    match (project.count(Project::code_repositories), portion.start) {
+        (1, _) => portion,
+        (_, 0) => Portion::WHOLE,
+        _ => Portion { start: 0, end: 0 },
+    }
+}
+
+/// The positions of its revisions, which weigh as much as they have files.
+pub fn revisions(repository: Node, portion: Portion) -> Range<usize> {
+    if portion == Portion::WHOLE {
+        return 0..usize::MAX;
+    }
     let mut total = 0;
     let starts = repository.nodes(CodeRepository::revisions).map(|revision| {
         let start = total;
@@ -19,5 +28,12 @@ pub fn revisions(project: Node, portion: Portion) -> Option<(usize, usize)> {
     });
     let starts: Vec<u64> = starts.collect();
     let cut = |unit: u32| starts.partition_point(|start| start * u64::from(Portion::UNITS) < total * u64::from(unit));
-    Some((cut(portion.start), cut(portion.end)))
+    cut(portion.start)..cut(portion.end)
+}
+
+/// Its part of the roots of a walk, if they are files. Any others are cut further down.
+pub fn roots(roots: &[Node], portion: Portion) -> &[Node] {
+    let cut = |unit: u32| roots.len() * unit as usize / Portion::UNITS as usize;
+    let are_files = roots.first().is_some_and(|root| root.ty() == NodeType::ChangedFile);
+    if are_files { &roots[cut(portion.start)..cut(portion.end)] } else { roots }
 }

@@ -4,11 +4,14 @@
 //! each subtree which visitors got through it without [touching](Program::touch) anything outside their clauses.
 //! What they did depended on the subtree alone and left no trace, so they skip it from then on, on all workers.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::budget::{METER, Meter};
 use super::dispatch::{Bank, LANES, Lanes, each};
+use super::portion;
 use super::visitor::{Flow, Visitor};
+use crate::abi::Portion;
 use crate::forest::Forest;
 use crate::schema::{ChangedFile, NodeType};
 use crate::{Fault, Node, Program};
@@ -40,17 +43,8 @@ pub fn run(riders: &[Rider<'_>], roots: impl Iterator<Item = Node>) {
     let (bank, quiet) = (&shared.banks[bank], quiet.get(bank * nodes..(bank + 1) * nodes).unwrap_or_default());
     let lanes = riders.iter().fold(0, |lanes, rider| lanes | 1 << lane(rider));
     METER.with(|meter| {
-        let mut scan = Scan {
-            bank,
-            seats,
-            first_lane,
-            trees,
-            quiet,
-            meter,
-            revisions: shared.revisions.get(),
-            failed: 0,
-            nodes: 0,
-        };
+        let mut scan =
+            Scan { bank, seats, first_lane, trees, quiet, meter, portion: shared.portion.get(), failed: 0, nodes: 0 };
         let touched = roots.fold(0, |touched, root| touched | scan.enter(root, lanes & !scan.failed));
         for rider in riders {
             rider.program.touched.set(touched & 1 << lane(rider) != 0);
@@ -71,7 +65,7 @@ struct Scan<'a> {
     trees: Option<&'static Forest<'static>>,
     quiet: &'a [AtomicU64],
     meter: &'a Meter,
-    revisions: Option<(usize, usize)>,
+    portion: Portion,
     failed: Lanes,
     nodes: i64,
 }
@@ -135,7 +129,7 @@ impl<'a> Scan<'a> {
 
     #[inline(never)]
     fn enter_revisions(&mut self, repository: Node, lanes: Lanes) -> Lanes {
-        let (start, end) = self.revisions.unwrap_or((0, usize::MAX));
+        let Range { start, end } = portion::revisions(repository, self.portion);
         let revisions = repository.children().take(end).skip(start);
         revisions.fold(0, |touched, revision| touched | self.descend(revision, lanes & !self.failed, &[]))
     }
@@ -171,14 +165,16 @@ impl<'a> Scan<'a> {
             touched |= Lanes::from(program.touched.get()) << lane;
         }
         if redirected != 0 {
-            touched |= self.redirect(redirected);
+            // A revision lies within the portion as a whole.
+            touched |= self
+                .redirect(redirected, if ty == NodeType::Revision as usize { Portion::WHOLE } else { self.portion });
         }
         (touched | lanes & self.failed, stopped | redirected | self.failed)
     }
 
     /// Walks the nodes that the lanes asked for in place of the children, once for each distinct list.
     #[cold]
-    fn redirect(&mut self, lanes: Lanes) -> Lanes {
+    fn redirect(&mut self, lanes: Lanes, portion: Portion) -> Lanes {
         let mut groups: Vec<(Vec<Node>, Lanes)> = Vec::new();
         for lane in each(lanes) {
             let roots = self.rider(lane).program.take_roots();
@@ -189,7 +185,7 @@ impl<'a> Scan<'a> {
         }
         let mut touched = 0;
         for (roots, group) in groups {
-            for root in roots {
+            for &root in portion::roots(&roots, portion) {
                 touched |= self.enter(root, group & !self.failed);
             }
         }

@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicU64;
 
 use super::budget::METER;
 use super::dispatch::{Bank, LANES};
+use super::portion;
 use super::program::{Program, ProgramCode};
 use super::scan::{self, Rider};
 use super::visitor::Visitor;
@@ -33,8 +34,8 @@ pub(super) struct Shared {
     pub trees: Cell<Option<&'static Forest<'static>>>,
     /// By bank and by node of `trees`, the lanes known to do nothing in that subtree. It may be empty.
     pub quiet: Cell<&'static [AtomicU64]>,
-    /// The positions of the revisions that walks visit, unless they visit all.
-    pub revisions: Cell<Option<(usize, usize)>>,
+    /// The part of the project that walks visit.
+    pub portion: Cell<Portion>,
     pub caches: RefCell<Vec<(TypeId, Rc<dyn Any>)>>,
     /// An address near the start of the thread's stack.
     stack: Cell<usize>,
@@ -71,7 +72,7 @@ impl Task {
             project: Cell::new(Node::undefined()),
             trees: Cell::default(),
             quiet: Cell::default(),
-            revisions: Cell::default(),
+            portion: Cell::new(Portion::WHOLE),
             caches: RefCell::default(),
             stack: Cell::default(),
         });
@@ -103,9 +104,9 @@ impl Task {
         shared.stack.set(stack_address());
         for project in projects.iter().map(|index| history.node(*index)) {
             shared.project.set(project);
-            shared.revisions.set(super::portion::revisions(project, portion));
+            shared.portion.set(portion::of(project, portion));
             self.programs.iter().for_each(|program| program.begin_project(project));
-            run_stages(&self.programs, shared.settings.share_scans);
+            run_stages(&self.programs, shared);
             self.programs.retain(|program| {
                 let fault = program.fault.take();
                 let goes_on = fault.as_ref().is_none_or(|fault| sink.fail(program.id, fault));
@@ -125,7 +126,7 @@ impl Task {
 }
 
 /// Runs each program until it asks for a visit, serves all the requests, and goes on until every program has ended.
-fn run_stages(programs: &[Program], share_scans: bool) {
+fn run_stages(programs: &[Program], shared: &Shared) {
     let mut remaining: Vec<_> = programs.iter().map(|program| (program, program.code.stages.iter())).collect();
     loop {
         let mut requests = Vec::new();
@@ -139,11 +140,13 @@ fn run_stages(programs: &[Program], share_scans: bool) {
         while let Some(first) = requests.pop() {
             let bank = |request: &Request<'_>| rider(request).map(|rider| rider.program.lane(rider.visitor) / LANES);
             let joins = |other: &mut Request<'_>| {
-                share_scans && bank(other) == bank(&first) && scan::same_roots(&other.roots, &first.roots)
+                shared.settings.share_scans
+                    && bank(other) == bank(&first)
+                    && scan::same_roots(&other.roots, &first.roots)
             };
             let group: Vec<_> = requests.extract_if(.., joins).collect();
             let riders: Vec<_> = group.iter().chain([&first]).filter_map(rider).collect();
-            scan::run(&riders, first.roots.iter().copied());
+            scan::run(&riders, portion::roots(&first.roots, shared.portion.get()).iter().copied());
             for Request { program, visitor, .. } in group.into_iter().chain([first]) {
                 program.within_budget(|| drop(visitor));
             }

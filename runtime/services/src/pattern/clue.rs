@@ -15,7 +15,8 @@ pub struct Clue {
 impl Clue {
     /// Whether the pattern matches, if the clue settles that.
     pub fn verdict(&self, text: &str) -> Option<bool> {
-        let found = if self.ignores_case { find(&text.to_ascii_lowercase(), &self.text) } else { find(text, &self.text) };
+        let found =
+            if self.ignores_case { find(&text.to_ascii_lowercase(), &self.text) } else { find(text, &self.text) };
         (found.is_none() || self.is_all).then_some(found.is_some())
     }
 }

@@ -159,7 +159,8 @@ impl Pattern {
                 self.regexes[ending as usize].insert(regex)
             }
         };
-        find(regex).map_err(|_| anyhow!("the pattern `{}` backtracks too much on a text of {} bytes", self.source, text.len()))
+        find(regex)
+            .map_err(|_| anyhow!("the pattern `{}` backtracks too much on a text of {} bytes", self.source, text.len()))
     }
 
     #[cold]
@@ -220,7 +221,10 @@ mod tests {
 
     #[test]
     fn a_clue_never_contradicts_a_search() {
-        let parts = ["a", "B", "ab", "é", "|", "*", "?", "(a)", "(b|c)", "(?i)", "(?-i)", "(?iu)", "\\b", ".", "\\.", "$", "\\QK*\\E"];
+        let parts = [
+            "a", "B", "ab", "é", "|", "*", "?", "(a)", "(b|c)", "(?i)", "(?-i)", "(?iu)", "\\b", ".", "\\.", "$",
+            "\\QK*\\E",
+        ];
         let texts = ["", "a", "ab", "AB", "aB.", "Bab", "É", "éa b", "k*", "\u{212a}*", "K*ac\n"];
         for number in 0..parts.len().pow(3) {
             let source = [1, parts.len(), parts.len().pow(2)].map(|place| parts[number / place % parts.len()]).concat();
@@ -233,6 +237,9 @@ mod tests {
             });
         }
         let verdict = |source, text| with_pattern(source, |pattern| Ok(pattern.clue.verdict(text))).unwrap();
-        assert_eq!([verdict("(?i)name", "a Name"), verdict(r"\bnames?\b", "other"), verdict("^a", "ba")], [Some(true), Some(false), None]);
+        assert_eq!(
+            [verdict("(?i)name", "a Name"), verdict(r"\bnames?\b", "other"), verdict("^a", "ba")],
+            [Some(true), Some(false), None]
+        );
     }
 }
