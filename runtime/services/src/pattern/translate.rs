@@ -14,12 +14,22 @@ use super::{Ending, TERMINATORS};
 /// What the engine allows, less the groups that a translation adds.
 const MAX_DEPTH: usize = 60;
 
+/// Matches at any place, and can be repeated.
+const ANYWHERE: &str = "(?:a{0})";
+
 /// A longer pattern may be too large for the engine.
 const LONGEST_WITH_CLUE: usize = 256;
 
-pub(super) fn translate(pattern: &str, ending: Ending) -> Result<(String, Clue)> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fidelity {
+    Exact,
+    /// Without what takes backtracking. It matches wherever the pattern does, and elsewhere too.
+    Loose,
+}
+
+pub(super) fn translate(pattern: &str, ending: Ending, fidelity: Fidelity) -> Result<(String, Clue)> {
     let (unquoted, (text, flags, groups, clue)) = (unquote(pattern), Default::default());
-    let mut translator = Translator { rest: &unquoted, text, flags, groups, ending, clue, literal: None };
+    let mut translator = Translator { rest: &unquoted, text, flags, groups, ending, fidelity, clue, literal: None };
     translator.alternatives(0)?;
     ensure!(translator.rest.is_empty(), "a `)` closes no group");
     Ok((translator.text, if pattern.len() <= LONGEST_WITH_CLUE { translator.clue.finish() } else { Clue::default() }))
@@ -74,6 +84,7 @@ struct Translator<'a> {
     /// The name of each capturing group so far, or nothing.
     groups: Vec<&'a str>,
     ending: Ending,
+    fidelity: Fidelity,
     clue: Tracker,
     /// The last plain character, and the place of its translation.
     literal: Option<(char, Range<usize>)>,
@@ -113,8 +124,8 @@ impl<'a> Translator<'a> {
                 self.write_class(&classes::negated(classes::of(stops), true));
             }
             '^' if self.flags.multiline => {
-                let rest = if self.ending == Ending::WithinLine { "" } else { r"(?!\z)" };
-                self.line_anchor(&format!("^{rest}"));
+                let is_plain = self.ending == Ending::WithinLine || self.fidelity == Fidelity::Loose;
+                self.line_anchor(if is_plain { "^" } else { r"^(?!\z)" });
             }
             '^' => self.text.push_str(r"\A"),
             '$' if self.flags.multiline => self.line_anchor("$"),
@@ -153,11 +164,11 @@ impl<'a> Translator<'a> {
             }
             sign => self.text.push(sign),
         }
-        if let Some(manner) = ["?", "+"].into_iter().find(|manner| self.eat(manner)) {
-            self.text.push_str(manner);
-            if manner == "+" {
-                self.clue.give_up();
-            }
+        if self.eat("?") {
+            self.text.push('?');
+        } else if self.eat("+") {
+            self.clue.give_up();
+            self.write_either("+", "");
         }
         Ok(())
     }
@@ -183,10 +194,14 @@ impl<'a> Translator<'a> {
                 self.groups.push("");
                 ""
             };
-        self.text.extend(["(", opening]);
+        let (start, is_loose) = (self.text.len(), self.fidelity == Fidelity::Loose);
+        self.text.extend(["(", if is_loose && opening == "?>" { "?:" } else { opening }]);
         self.alternatives(depth)?;
         ensure!(self.eat(")"), "a group is not closed");
         self.text.push(')');
+        if is_loose && opening.ends_with(['=', '!']) {
+            self.text.replace_range(start.., ANYWHERE);
+        }
         self.flags = outer;
         Ok(true)
     }
@@ -222,6 +237,7 @@ impl<'a> Translator<'a> {
     fn last_line_end(&mut self) {
         match self.ending {
             Ending::WithinLine => self.text.push_str(r"\z"),
+            _ if self.fidelity == Fidelity::Loose => self.text.push_str(ANYWHERE),
             Ending::CarriageReturnAndLineFeed if !self.flags.unix_lines => self.text.push_str(r"(?=(?:\r\n)?\z)"),
             _ => {
                 self.text.push_str("(?=");
@@ -235,7 +251,9 @@ impl<'a> Translator<'a> {
     fn escape(&mut self) -> Result<()> {
         let start = self.rest;
         match self.next()? {
-            anchor @ ('A' | 'z' | 'b' | 'B' | 'G') => self.text.extend(['\\', anchor]),
+            anchor @ ('A' | 'z' | 'b' | 'B') => self.text.extend(['\\', anchor]),
+            'G' if self.fidelity == Fidelity::Loose => bail!(r"`\G` depends on where a search starts"),
+            'G' => self.text.push_str(r"\G"),
             'Z' => self.last_line_end(),
             'R' => self.text.push_str(r"(?:\r\n|[\n-\r\x{85}\x{2028}\x{2029}])"),
             'k' => {
@@ -261,7 +279,11 @@ impl<'a> Translator<'a> {
 
     fn back_reference(&mut self, group: usize) {
         self.clue.give_up();
-        _ = write!(self.text, r"(?{}:\{group})", if self.flags.ignores_case { "i" } else { "" });
+        self.write_either(&format!(r"(?{}:\{group})", if self.flags.ignores_case { "i" } else { "" }), "(?s:.*)");
+    }
+
+    fn write_either(&mut self, exact: &str, loose: &str) {
+        self.text.push_str(if self.fidelity == Fidelity::Exact { exact } else { loose });
     }
 
     /// What follows a backslash, where that is a character or a class.
