@@ -23,7 +23,7 @@ use crate::cache::Cache;
 use crate::console::Console;
 use crate::diagnostic::Diagnostic;
 use crate::fuse::{self, Prepared, Rules};
-use crate::ir::Type;
+use crate::ir::{Op, Type};
 use crate::source::Source;
 use crate::{check, syntax};
 
@@ -161,6 +161,7 @@ impl Compiled {
             declaration_clauses: clauses_on(&[ASTRoot, Namespace, Declaration, Method]),
             body_clauses: clauses_on(&[Statement, Expression, Variable, Type, Modifier]),
             uses_graphs: program.expressions().any(|expr| matches!(expr.ty, self::Type::Opaque(_))),
+            reads_logs: program.expressions().any(|expr| matches!(expr.op, Op::Field(field) if field.name == "log")),
         }
     }
 }

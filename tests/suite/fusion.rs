@@ -220,8 +220,43 @@ fn the_portions_of_a_project_add_up_to_the_whole() {
 }
 
 #[test]
-fn a_range_is_worked_out_once_only_if_the_loop_cannot_change_it() {
+fn a_call_is_remembered_only_if_that_cannot_show() {
+    let cases = [
+        (r#"o << split(lowercase(text), ",")[1];"#, true, "b d b"),
+        (r#"o << string(len(strreplace(text, "B", "xx", true)));"#, true, "4 3 4"),
+        (r#"o << format("%03d", i % 2);"#, true, "000 001 000"),
+        (r#"parts := split(text, ","); o << parts[0]; parts[0] = "z";"#, false, "A C A"),
+        (r#"o << strreplace(text, ",", string(i), true);"#, false, "A0B C1D A2B"),
+        (r#"o << format("%d", m[i]);"#, false, "null 7 null"),
+        (r#"o << lowercase(text);"#, false, "a,b c,d a,b"),
+        // Each text takes a hundredth of the limit.
+        (r#"for (j := 0; j < 150; j++) n := format("%10000d", j); o << text;"#, true, "A,B C,D A,B"),
+    ];
+    let program = |statement| {
+        format!(
+            r#"m := {{1: 7}}; texts := {{"A,B", "C,D", "A,B"}}; foreach (i: int; def(texts[i])) {{ text := texts[i]; {statement} }}"#
+        )
+    };
+    check_rule("remember-calls", &cases.map(|(statement, applies, answer)| (program(statement), applies, answer)));
+}
+
+/// Each program emits its answer to `o`, and the rule applies to it or not.
+fn check_rule(rule: &str, cases: &[(String, bool, &str)]) {
     let (sandbox, data) = (Sandbox::new(), checkout("examples/data").display().to_string());
+    for (case, (program, ..)) in cases.iter().enumerate() {
+        sandbox.write(&format!("programs/{case}.boa"), format!("o: output collection of string; {program}"));
+    }
+    sandbox.run(["programs", "--data", &data, "--out=out", "--max-program-memory=1MB"]).succeeds();
+    let explanation = explain(&sandbox, &["programs"]);
+    for (case, (program, applies, answer)) in cases.iter().enumerate() {
+        assert_eq!(explanation["programs"][case].to_string().contains(rule), *applies, "{program}");
+        let items = sandbox.read(&format!("out/{case}.txt")).replace("o[] = ", "").replace('\n', " ");
+        assert_eq!(items.trim_end(), *answer, "{program}");
+    }
+}
+
+#[test]
+fn a_range_is_worked_out_once_only_if_the_loop_cannot_change_it() {
     let cases = [
         ("keys(m)", "", true, "a b"),
         ("keys(m)", "add(other, i);", true, "a b"),
@@ -233,21 +268,14 @@ fn a_range_is_worked_out_once_only_if_the_loop_cannot_change_it() {
         ("split(text, \",\")", "grow();", false, "a y z"),
         ("keys(m)", "keys(m)[1] = \"z\";", false, "a b"),
     ];
-    for (case, (range, statement, _, _)) in cases.iter().enumerate() {
-        let program = format!(
-            r#"o: output collection of string; m := {{"a": 1, "b": 2}}; alias := m; other: set of int;
+    let program = |range, statement| {
+        format!(
+            r#"m := {{"a": 1, "b": 2}}; alias := m; other: set of int;
             fixed := "a,b"; text := "a,b"; grow := function() {{ m["c"] = 3; text = "x,y,z"; }};
             foreach (i: int; def({range}[i])) {{ o << {range}[i]; {statement} }}"#
-        );
-        sandbox.write(&format!("programs/{case}.boa"), program);
-    }
-    sandbox.run(["programs", "--data", &data, "--out=out"]).succeeds();
-    let explanation = explain(&sandbox, &["programs"]);
-    for (case, (_, statement, is_hoisted, answer)) in cases.into_iter().enumerate() {
-        assert_eq!(explanation["programs"][case].to_string().contains("hoist-ranges"), is_hoisted, "{statement}");
-        let items = sandbox.read(&format!("out/{case}.txt")).replace("o[] = ", "").replace('\n', " ");
-        assert_eq!(items.trim_end(), answer, "{statement}");
-    }
+        )
+    };
+    check_rule("hoist-ranges", &cases.map(|(range, body, applies, answer)| (program(range, body), applies, answer)));
 }
 
 #[test]

@@ -43,12 +43,13 @@ pub struct ProjectInfo {
     pub source: serde_json::Value,
 }
 
-/// What a run needs to know of a project, in 32 bytes: its rank, and roughly how much it holds.
+/// What a run needs to know of a project, in 36 bytes: its rank, and roughly how much it holds.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(from = "ProjectInfo")]
 pub struct ProjectBrief {
     pub rank: u32,
     head_files: f32,
+    log_bytes: f32,
     nodes: [[f32; 2]; 3],
 }
 
@@ -71,15 +72,19 @@ impl Listed for ProjectBrief {
 
 impl From<ProjectInfo> for ProjectBrief {
     fn from(ProjectInfo { rank, statistics, .. }: ProjectInfo) -> Self {
-        let Statistics { head_files, history, head_trees, all_trees, .. } = statistics;
+        let Statistics { head_files, log_bytes, history, head_trees, all_trees, .. } = statistics;
         let nodes = [history, head_trees, all_trees].map(|nodes| [nodes.distinct as f32, nodes.logical as f32]);
-        ProjectBrief { rank, head_files: head_files as f32, nodes }
+        ProjectBrief { rank, head_files: head_files as f32, log_bytes: log_bytes as f32, nodes }
     }
 }
 
 impl ProjectBrief {
     pub fn head_files(&self) -> u64 {
         self.head_files as u64
+    }
+
+    pub fn log_bytes(&self) -> u64 {
+        self.log_bytes as u64
     }
 
     /// Of its history, its head trees and all its trees.

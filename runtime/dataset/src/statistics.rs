@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Statistics {
     pub revisions: u64,
+    /// Of all commit messages. The first datasets do not say.
+    #[serde(default)]
+    pub log_bytes: u64,
     /// The files of all revisions, deletions included.
     pub file_versions: u64,
     /// The file versions that have a syntax tree.
@@ -70,6 +73,7 @@ impl Sizes {
         head_files(project).for_each(|file| *head_kinds.entry(kind(file)).or_default() += 1);
         Statistics {
             revisions: revisions(project).count() as u64,
+            log_bytes: revisions(project).map(|revision| revision.text(Revision::log).len() as u64).sum(),
             file_versions: file_versions(project).count() as u64,
             parsed_versions: file_versions(project).filter_map(tree_of).count() as u64,
             parse_failures: file_versions(project).filter(failed).count() as u64,

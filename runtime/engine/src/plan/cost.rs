@@ -16,6 +16,7 @@ const LOAD_NODE: f64 = 40e-9;
 const SCAN_NODE: f64 = 2e-9;
 const PROJECT: f64 = 1e-6;
 const HISTORY_CLAUSE: f64 = 15e-9;
+const LOG_BYTE: f64 = 1e-9;
 const DECLARATION_CLAUSE: f64 = 0.15e-9;
 const BODY_CLAUSE: f64 = 0.5e-9;
 const GRAPH_NODE: f64 = 100e-9;
@@ -27,6 +28,7 @@ const TRANSFER_BYTE: f64 = 0.1e-9;
 #[derive(Clone, Copy, Default)]
 pub struct Size {
     projects: u64,
+    log_bytes: u64,
     history: [NodeCounts; 2],
     trees: [NodeCounts; 3],
 }
@@ -52,6 +54,7 @@ pub struct Rates {
     pub needs: Needs,
     programs: f64,
     corrections: f64,
+    logs: f64,
     history: [f64; 2],
     trees: [f64; 3],
 }
@@ -95,6 +98,7 @@ impl Rates {
         self.corrections += correction;
         self.history[usize::from(needs.revisions)] +=
             correction * HISTORY_CLAUSE * f64::from(shape.history_clauses.max(1));
+        self.logs += correction * LOG_BYTE * f64::from(shape.reads_logs);
         self.trees[needs.trees as usize] += correction * tree;
         self
     }
@@ -115,7 +119,7 @@ impl Rates {
     fn own(&self, size: Size) -> f64 {
         let levels = self.history.iter().zip(size.history).chain(self.trees.iter().zip(size.trees));
         let nodes: f64 = levels.map(|(rate, nodes)| rate * nodes.logical as f64).sum();
-        PROJECT * self.corrections * size.projects as f64 + nodes
+        PROJECT * self.corrections * size.projects as f64 + self.logs * size.log_bytes as f64 + nodes
     }
 }
 
@@ -123,7 +127,12 @@ impl Size {
     pub fn of(project: &ProjectBrief) -> Size {
         let ([history, head_trees, all_trees], outline) = (project.nodes(), project.head_files().saturating_add(2));
         let outline = NodeCounts { distinct: outline, logical: outline };
-        Size { projects: 1, history: [outline, history], trees: [NodeCounts::default(), head_trees, all_trees] }
+        Size {
+            projects: 1,
+            log_bytes: project.log_bytes(),
+            history: [outline, history],
+            trees: [NodeCounts::default(), head_trees, all_trees],
+        }
     }
 
     fn read(self, needs: Needs) -> NodeCounts {
@@ -145,6 +154,7 @@ impl Add for Size {
     fn add(self, other: Size) -> Size {
         Size {
             projects: self.projects + other.projects,
+            log_bytes: self.log_bytes.saturating_add(other.log_bytes),
             history: std::array::from_fn(|level| add(self.history[level], other.history[level])),
             trees: std::array::from_fn(|level| add(self.trees[level], other.trees[level])),
         }

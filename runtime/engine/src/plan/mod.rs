@@ -56,7 +56,7 @@ pub struct Program {
     pub shape: Shape,
     /// Whether its statics can hold nodes.
     pub retains: bool,
-    /// Whether portions of a project's revisions can be mapped apart.
+    /// Whether portions of a project's revisions or snapshot can be mapped apart.
     pub is_divisible: bool,
 }
 
@@ -71,6 +71,8 @@ pub struct Shape {
     pub body_clauses: u32,
     /// Whether it builds control-flow or dependence graphs.
     pub uses_graphs: bool,
+    /// Whether it reads commit messages, whose length differs widely between projects.
+    pub reads_logs: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -151,7 +153,7 @@ struct PortionFields {
 
 impl Split {
     /// The place of each of its projects in the order of all projects and portions.
-    pub(crate) fn ranks(&self, dataset: &Dataset<ProjectBrief>) -> impl DoubleEndedIterator<Item = u32> {
+    pub(crate) fn ranks(&self, dataset: &Dataset<ProjectBrief>) -> impl Iterator<Item = u32> {
         let projects = &dataset.segments()[self.segment].projects;
         self.projects.iter().map(|&project| projects[project as usize].rank * Portion::UNITS + self.portion.start)
     }

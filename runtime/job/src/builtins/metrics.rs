@@ -40,24 +40,31 @@ const LARGE_FOREST: usize = 4096;
 #[derive(Default)]
 struct Sizes {
     forest: Option<&'static Forest<'static>>,
-    /// Zero where it is not known.
-    by_node: Vec<i64>,
+    /// By node, or zero. A page is made when it is first needed, since a segment may hold many small projects.
+    pages: Vec<Option<Box<[i64; PAGE]>>>,
 }
+
+const PAGE: usize = 512;
 
 impl Sizes {
     fn of(&mut self, node: Node) -> i64 {
         if !self.forest.is_some_and(|forest| std::ptr::eq(forest, node.forest)) {
-            *self = Sizes { forest: Some(node.forest), by_node: vec![0; node.forest.tags.len()] };
+            *self = Sizes { forest: Some(node.forest), pages: vec![None; node.forest.tags.len().div_ceil(PAGE)] };
         }
-        size(node, &mut self.by_node)
+        self.size(node)
     }
-}
 
-fn size(node: Node, known: &mut [i64]) -> i64 {
-    if known[node.index as usize] == 0 {
-        known[node.index as usize] = node.children().map(|child| size(child, known)).fold(1, i64::saturating_add);
+    fn size(&mut self, node: Node) -> i64 {
+        if *self.place(node) == 0 {
+            *self.place(node) = node.children().map(|child| self.size(child)).fold(1, i64::saturating_add);
+        }
+        *self.place(node)
     }
-    known[node.index as usize]
+
+    fn place(&mut self, node: Node) -> &mut i64 {
+        let index = node.index as usize;
+        &mut self.pages[index / PAGE].get_or_insert_with(|| Box::new([0; PAGE]))[index % PAGE]
+    }
 }
 
 /// The number of attributes: the fields of this class and of the classes inside it.

@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering;
 
-use crate::run::budget::reserve;
 use crate::value::units;
 use crate::{List, Result, Str, bytes};
 
@@ -103,8 +102,9 @@ pub fn strreplace(text: &Str, old: &str, new: &str, everywhere: bool) -> Result<
 pub fn join(separator: &str, list: &List) -> Result<Str> {
     let items = list.items();
     let parts = items.iter().map(|item| item.text()).collect::<Result<Vec<_>>>()?;
-    reserve(parts.iter().map(|part| part.len() + separator.len()).sum())?;
-    Ok(parts.join(separator).into())
+    let mut text = Str::reserved(parts.iter().map(|part| part.len() + separator.len()).sum())?;
+    parts.iter().flat_map(|part| [separator, part]).skip(1).for_each(|piece| text.push(piece));
+    Ok(text)
 }
 
 /// The string that sorts last.

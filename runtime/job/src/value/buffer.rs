@@ -64,6 +64,24 @@ impl Str {
         has_room
     }
 
+    /// Makes room for so many more bytes, in a block that has no other holders.
+    pub(super) fn grow(&mut self, more: usize) {
+        let Some(old) = self.room().map(|room| layout(self.len() + room)) else {
+            let mut copy = Str::with_capacity(self.joined().len() + more);
+            copy.push(self.joined());
+            *self = copy;
+            return;
+        };
+        let (capacity, new) = (self.len() + more, layout(self.len() + more));
+        // SAFETY: The block has the old layout and starts with its header, and nothing else points into it.
+        unsafe {
+            let block = alloc::realloc(self.start.sub(HEADER).as_ptr(), old, new.size());
+            let block = NonNull::new(block).unwrap_or_else(|| alloc::handle_alloc_error(new));
+            block.cast::<Header>().as_mut().capacity = capacity;
+            self.start = block.add(HEADER);
+        }
+    }
+
     /// The text, if it can be changed in place.
     #[inline]
     pub(super) fn as_mut(&mut self) -> Option<&mut str> {
@@ -76,7 +94,7 @@ impl Str {
     /// The bytes that [`try_push`](Self::try_push) can take. There are none behind a slice, whose block's ruler may
     /// have counted further.
     #[inline]
-    fn room(&self) -> Option<usize> {
+    pub(super) fn room(&self) -> Option<usize> {
         let header = self.header().filter(|header| header.holders.get() == 1 && self.distance() == HEADER)?;
         (self.len() > SPACING || header.ruler.get().is_none()).then(|| header.capacity - self.len())
     }

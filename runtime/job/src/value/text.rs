@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Str;
 use super::ruler::{Ruler, SPACING, with_ruler_of};
-use crate::run::budget::reserve;
+use crate::run::budget::{self, reserve};
 use crate::{Fault, Result, bytes, fail};
 
 /// Making a string of no more bytes is noticed soon enough as the program takes steps.
@@ -119,13 +119,15 @@ impl Str {
     pub fn append(&mut self, parts: &[&str]) -> Result<()> {
         for (position, part) in parts.iter().enumerate() {
             if !self.try_push(part) {
-                let len = self.joined().len() + parts[position..].iter().map(|part| part.len()).sum::<usize>();
-                // Near the program's limit, there is less room to grow.
-                let roomy = Str::reserved(len + (len / 2).max(SPACING));
-                let mut longer = roomy.or_else(|_| Str::reserved(len))?;
-                longer.push(self.joined());
-                longer.push(part);
-                *self = longer;
+                let more: usize = parts[position..].iter().map(|part| part.len()).sum();
+                let mut spare = (self.len() / 2).max(SPACING);
+                if self.len() + more > UNRESERVED {
+                    let copied = if self.room().is_some() { 0 } else { self.len() };
+                    reserve(copied + more)?;
+                    spare = spare.min(budget::room().saturating_sub(copied + more) / 2);
+                }
+                self.grow(more + spare);
+                self.push(part);
             }
         }
         Ok(())
