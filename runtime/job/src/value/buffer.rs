@@ -99,32 +99,31 @@ impl Str {
         (self.len() > SPACING || header.ruler.get().is_none()).then(|| header.capacity - self.len())
     }
 
-    /// A range of the bytes.
+    /// A range of the bytes. Of a block, only the whole or a short part is shared, so that a long string is always the
+    /// whole that its ruler measures.
     #[inline]
     pub fn slice(&self, range: Range<usize>) -> Str {
-        let part = &self[range.clone()];
-        self.view(range).unwrap_or_else(|| Str::from(part).known_ascii(self.is_known_ascii()))
-    }
-
-    /// A range of the bytes without a copy, if it is a range of whole characters and the text is borrowed. Of a block,
-    /// only the whole or a short part is shared, so that a long string is always the whole that its ruler measures.
-    #[inline(always)]
-    pub(super) fn view(&self, range: Range<usize>) -> Option<Str> {
-        let (part, mut distance) = (self.get(range.clone())?, self.distance());
+        let (part, mut distance) = (&self[range.clone()], self.distance());
         if let Some(header) = self.header() {
             distance += range.start;
             if part.len() > SPACING && part.len() < self.len() || distance >> (64 - DISTANCE_SHIFT) != 0 {
-                return None;
+                return Str::from(part).known_ascii(self.is_known_ascii());
             }
             header.holders.set(header.holders.get() + 1);
         }
         let facts = part.len() as u64 | self.facts & ASCII | (distance as u64) << DISTANCE_SHIFT;
         // SAFETY: The range is within the text.
-        Some(Str { start: unsafe { self.start.add(range.start) }, facts })
+        Str { start: unsafe { self.start.add(range.start) }, facts }
+    }
+
+    /// A range of the characters of borrowed text that is known to be ASCII.
+    #[inline(always)]
+    pub(super) fn plain_slice(&self, range: Range<usize>) -> Option<Str> {
+        let part = (self.facts & !LENGTH == ASCII).then(|| self.get(range))??;
+        Some(Str { start: NonNull::from_ref(part).cast(), facts: part.len() as u64 | ASCII })
     }
 
     /// The string as a container keeps it: a short slice is copied, so that it does not keep a large block alive.
-    #[inline(always)]
     pub(super) fn into_kept(self) -> Str {
         let is_slice = |header: &Header| self.len() <= SPACING && header.capacity > 2 * SPACING;
         if self.header().is_some_and(is_slice) { Str::from(&*self).known_ascii(self.is_known_ascii()) } else { self }
@@ -200,15 +199,17 @@ impl Drop for Str {
     #[inline(always)]
     fn drop(&mut self) {
         #[inline(never)]
-        unsafe fn free(header: NonNull<Header>) {
-            // SAFETY: The caller was the last holder of a block that `with_capacity` made.
-            unsafe { alloc::dealloc(header.as_ptr().cast(), layout(header.read().capacity)) }
+        unsafe fn release(header: NonNull<Header>) {
+            // SAFETY: The caller gives up its hold on a block that `with_capacity` made.
+            unsafe {
+                if header.as_ref().holders.replace(header.as_ref().holders.get() - 1) == 1 {
+                    alloc::dealloc(header.as_ptr().cast(), layout(header.read().capacity));
+                }
+            }
         }
-        if let Some(header) = self.header()
-            && header.holders.replace(header.holders.get() - 1) == 1
-        {
-            // SAFETY: That was the last holder, and the distance leads to the start of the block.
-            unsafe { free(self.start.sub(self.distance()).cast()) }
+        if !self.is_borrowed() {
+            // SAFETY: The distance leads to the start of the block.
+            unsafe { release(self.start.sub(self.distance()).cast()) }
         }
     }
 }

@@ -47,15 +47,13 @@ impl Str {
     #[inline(always)]
     pub fn substring(&self, start: i64, end: i64) -> Result<Str> {
         let range = start as usize..end as usize;
-        if self.is_known_ascii()
-            && let Some(part) = self.view(range.clone())
-        {
-            return Ok(part);
-        }
-        self.measure_off(range)
+        if let Some(part) = self.plain_slice(range.clone()) { Ok(part) } else { self.measure_off(range) }
     }
 
     fn measure_off(&self, wanted: Range<usize>) -> Result<Str> {
+        if self.is_known_ascii() && self.get(wanted.clone()).is_some() {
+            return Ok(self.slice(wanted));
+        }
         let Some(range) = self.with_ruler(|ruler| ruler.bytes(self, wanted.clone())) else {
             let (start, end) = (wanted.start as i64, wanted.end as i64);
             fail!("the substring {start}:{end} is outside a string of length {}", self.units())
