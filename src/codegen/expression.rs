@@ -50,6 +50,11 @@ impl Generator<'_> {
             }
             (Op::IsDefined, [operand]) => self.is_defined(operand),
             (Op::Length, [list]) => self.length(list),
+            (Op::CountOf(operation), [left, right]) => {
+                let (left, right) = (self.container(left, "set"), self.container(right, "set"));
+                let count = identifier(&format!("count_{operation}"));
+                quote!(#left.#count(#right))
+            }
             (Op::Builtin(builtin), _) => self.builtin(builtin, expr),
             (Op::Call, _) => self.call(expr),
             (Op::Function(id), _) => self.closure(*id, &expr.ty),

@@ -216,6 +216,8 @@ pub enum Op {
     IsDefined,
     /// Of an array or a map.
     Length,
+    /// The length of the `union`, `intersect` or `difference` of two sets.
+    CountOf(&'static str),
     Builtin(&'static Builtin),
     /// The second operand, which depends on the variable alone, with the first as that. It has a number in its program.
     Remembered(usize, VariableId),

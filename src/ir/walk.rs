@@ -1,6 +1,6 @@
 //! Going over every statement and expression of a program.
 
-use super::{Block, Expr, Program, Statement};
+use super::{Block, Expr, Op, Program, Statement};
 
 impl Program {
     /// Every statement of the top level, the functions and the clauses, outer ones first.
@@ -15,6 +15,23 @@ impl Program {
         let clauses = self.sites.iter_mut().flat_map(|site| &mut site.clauses).map(|clause| &mut clause.body);
         let functions = self.functions.iter_mut().map(|function| &mut function.body);
         [&mut self.main].into_iter().chain(functions).chain(clauses)
+    }
+
+    /// Has every expression rewritten, and then the operands that it has after that.
+    pub fn rewrite_expressions(&mut self, rewrite: &mut impl FnMut(&mut Expr)) {
+        let (mut blocks, mut expressions): (Vec<_>, _) = (self.bodies_mut().collect(), Vec::new());
+        while let Some(block) = blocks.pop() {
+            for (own, inner) in block.iter_mut().map(Statement::parts_mut) {
+                expressions.extend(own);
+                blocks.extend(inner);
+            }
+        }
+        while let Some(expr) = expressions.pop() {
+            rewrite(expr);
+            // The chain of a remembered call is done with.
+            let open = if matches!(expr.op, Op::Remembered(..)) { 1 } else { usize::MAX };
+            expressions.extend(expr.operands.iter_mut().take(open));
+        }
     }
 
     /// Every expression, outer ones first.

@@ -1,6 +1,7 @@
 //! The optimisations. Each is valid for any program that meets its condition, and can be turned off by name.
 
 mod constant_tables;
+mod count_sets;
 mod fold_insertions;
 mod hoist_ranges;
 mod lift_kinds;
@@ -25,6 +26,8 @@ pub enum Rule {
     LiftKinds,
     /// Walk the same roots once for all visitors, the files of a snapshot included
     ShareScans,
+    /// Count a union, intersection or difference without building it
+    CountSets,
     /// Work out a pattern, a format or a date once for each distinct string or number
     RememberCalls,
     /// Skip a subtree in which a visitor once did nothing, wherever it occurs again
@@ -58,6 +61,7 @@ impl Rule {
             Rule::HoistRanges => hoist_ranges::apply(program),
             Rule::LiftKinds => lift_kinds::apply(program),
             Rule::ShareScans => share_scans::apply(program),
+            Rule::CountSets => count_sets::apply(program),
             Rule::RememberCalls => remember_calls::apply(program),
             // These are carried out by the scan, the store and the planner.
             Rule::SkipQuietSubtrees | Rule::ReadLess | Rule::SplitProjects => 0,

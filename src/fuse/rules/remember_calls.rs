@@ -8,11 +8,11 @@
 use boa_fuse_job::catalog::Trait;
 
 use crate::fuse::uses::{Uses, is_flat};
-use crate::ir::{Block, Expr, Initial, Op, Program, Type, Variable, VariableId};
+use crate::ir::{Expr, Initial, Op, Program, Type, Variable, VariableId};
 
 pub fn apply(program: &mut Program) -> usize {
     let mut rule = Rewrite { uses: Uses::of(program), variables: std::mem::take(&mut program.variables), places: 0 };
-    program.bodies_mut().for_each(|body| rule.block(body));
+    program.rewrite_expressions(&mut |expr| rule.expression(expr));
     program.variables = rule.variables;
     rule.places
 }
@@ -24,23 +24,13 @@ struct Rewrite {
 }
 
 impl Rewrite {
-    fn block(&mut self, block: &mut Block) {
-        for (expressions, blocks) in block.iter_mut().map(|statement| statement.parts_mut()) {
-            expressions.into_iter().for_each(|expr| self.expression(expr));
-            blocks.into_iter().for_each(|block| self.block(block));
-        }
-    }
-
     fn expression(&mut self, expr: &mut Expr) {
-        let Some(path) = self.path_to_input(expr) else {
-            return expr.operands.iter_mut().for_each(|operand| self.expression(operand));
-        };
+        let Some(path) = self.path_to_input(expr) else { return };
         let place = path.iter().fold(&mut *expr, |call, position| &mut call.operands[*position]);
         let initial = if place.may_be_undefined(&self.variables) { Initial::MaybeUndefined } else { Initial::Defined };
         let id = VariableId(self.variables.len());
         self.variables.push(Variable::local("input", place, initial));
-        let mut input = std::mem::replace(place, Expr::leaf(Op::Variable(id), place.ty.clone(), place.span));
-        self.expression(&mut input);
+        let input = std::mem::replace(place, Expr::leaf(Op::Variable(id), place.ty.clone(), place.span));
         let remembered = Expr::new(Op::Remembered(self.places, id), vec![input], expr.ty.clone(), expr.span);
         let chain = std::mem::replace(expr, remembered);
         expr.operands.push(chain);

@@ -195,6 +195,22 @@ impl Set {
         Set(Map::of_table(Some(Rc::new(both))))
     }
 
+    pub fn count_union(&self, other: &Set) -> i64 {
+        self.0.count() + other.count_difference(self)
+    }
+
+    pub fn count_intersect(&self, other: &Set) -> i64 {
+        self.0.count() - self.count_difference(other)
+    }
+
+    pub fn count_difference(&self, other: &Set) -> i64 {
+        if self.0.shares_table(&other.0) {
+            0
+        } else {
+            self.0.table().entries().filter(|it| !other.has(it)).count() as i64
+        }
+    }
+
     pub fn is_subset(&self, other: &Set) -> bool {
         self.0.shares_table(&other.0) || self.0.table().entries().all(|entry| other.has(entry))
     }

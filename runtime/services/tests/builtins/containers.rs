@@ -28,6 +28,11 @@ fn sets_behave_as_lists_without_repeats() {
             }
             5 => {
                 let missing = select(&right_items, &left_items, false).len();
+                let counts = [left.count_union(&right), right.count_intersect(&left), right.count_difference(&left)];
+                assert_eq!(
+                    counts,
+                    [left_items.len() + missing, right_items.len() - missing, missing].map(|it| it as i64)
+                );
                 assert_eq!(containsall(&left, &right), missing == 0);
                 assert_eq!(left == right, missing == 0 && left_items.len() == right_items.len());
             }
