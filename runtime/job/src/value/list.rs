@@ -2,7 +2,6 @@
 
 use std::cell::{Ref, RefCell, RefMut};
 use std::collections::VecDeque;
-use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use super::{Value, outside};
@@ -44,9 +43,8 @@ impl List {
     #[inline(always)]
     pub fn set(&self, index: i64, value: Value) -> Result<()> {
         let mut items = self.items_mut();
-        let (len, value) = (items.len(), ManuallyDrop::new(value));
-        let item = items.get_mut(index as usize).ok_or_else(|| outside(index, len))?;
-        item.assign(ManuallyDrop::into_inner(value));
+        let len = items.len();
+        items.get_mut(index as usize).ok_or_else(|| outside(index, len))?.assign(value);
         Ok(())
     }
 

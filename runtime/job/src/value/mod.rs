@@ -151,6 +151,7 @@ impl Value {
     pub fn into_str(self) -> Str {
         match self {
             Value::Str(text) => text,
+            // As in `int`.
             undefined => {
                 forget(undefined);
                 Str::UNDEFINED
@@ -273,6 +274,7 @@ impl Value {
         forget(std::mem::replace(self, value));
     }
 
+    /// Apart from `assign`, so that jobs do not inline it.
     fn release(&mut self) {
         *self = Value::Undefined;
     }
