@@ -3,7 +3,7 @@
 
 use boa_fuse_job::bytes::find;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Clue {
     text: String,
     /// Of ASCII letters. The text is then in lower case.

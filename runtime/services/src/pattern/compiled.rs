@@ -99,15 +99,20 @@ impl Pattern {
         let Some(start) = (if text.len() > SHORT_TEXT { self.earliest(text, ending) } else { Some(0) }) else {
             return Ok(T::default());
         };
-        let regex = match &self.exact[ending as usize] {
-            Some(regex) => regex,
+        find(self.exact(ending)?, start)
+            .map_err(|_| anyhow!("the pattern `{}` backtracks too much on a text of {} bytes", self.source, text.len()))
+    }
+
+    #[inline]
+    fn exact(&mut self, ending: Ending) -> Result<&Regex> {
+        let regex = match self.exact[ending as usize] {
+            Some(ref regex) => regex,
             None => {
                 let regex = self.compile_exact(ending).map_err(|error| invalid(&self.source, error))?;
                 self.exact[ending as usize].insert(regex)
             }
         };
-        let message = || anyhow!("the pattern `{}` backtracks too much on a text of {} bytes", self.source, text.len());
-        find(regex, start).map_err(|_| message())
+        Ok(regex)
     }
 
     /// Where the first match can start. Backtracking tries each byte in turn, many times slower than an automaton.
@@ -130,10 +135,9 @@ impl Pattern {
 
     /// It must not hide that the pattern is not valid.
     #[cold]
-    fn compile_loose(&self, ending: Ending) -> Option<Regex> {
-        let [exact, loose] =
-            [Fidelity::Exact, Fidelity::Loose].map(|it| Some(translate(&self.source, ending, it).ok()?.0));
-        self.compile(loose.filter(|loose| Some(loose) != exact.as_ref() && self.compile_exact(ending).is_ok())?).ok()
+    fn compile_loose(&mut self, ending: Ending) -> Option<Regex> {
+        let (loose, _) = translate(&self.source, ending, Fidelity::Loose).ok()?;
+        if self.exact(ending).ok()?.as_str() == loose { None } else { self.compile(loose).ok() }
     }
 
     fn compile(&self, translation: String) -> Result<Regex> {
