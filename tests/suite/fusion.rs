@@ -198,6 +198,8 @@ fn the_portions_of_a_project_add_up_to_the_whole() {
     let clause = "before s: Statement -> o[len(s.statements)] << current(ChangedFile).name;";
     let each = |visitor: &str| format!("foreach (i: int; def(files[i])) visit(files[i]{visitor});");
     for walk in [
+        "visit(input, visitor { before Statement -> dates[current(ChangedFile).name] << current(Revision).commit_date; });"
+            .to_owned(),
         format!("visit(input, visitor {{ {clause} }});"),
         format!(
             "visit(input, visitor {{ before r: Revision -> {{ files := r.files; {} stop; }} {clause} }});",
@@ -209,7 +211,7 @@ fn the_portions_of_a_project_add_up_to_the_whole() {
         ),
         format!("files := getsnapshot(input.code_repositories[0]); v := visitor {{ {clause} }}; {}", each(", v")),
     ] {
-        let program = format!("o: output collection[int] of string; {walk}");
+        let program = format!("o: output collection[int] of string; dates: output collection[string] of time; {walk}");
         let arguments = ["-e", &program, "--data", "large.git", "--workers", "4"];
         assert!(explain(&sandbox, &arguments)["plan"]["jobs"][0]["maps"].as_array().unwrap().len() > 1, "{walk}");
         let whole = sandbox.run([&arguments[..], &["--no-rule=split-projects"]].concat()).succeeds().stdout;
