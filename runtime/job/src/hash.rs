@@ -34,13 +34,7 @@ pub fn bytes(bytes: &[u8]) -> u64 {
     let hash = words.iter().fold(mix(0, bytes.len() as u64), |hash, word| mix(hash, u64::from_le_bytes(*word)));
     let last = match bytes.last_chunk() {
         Some(word) => u64::from_le_bytes(*word),
-        None => match (rest.first_chunk(), rest.last_chunk()) {
-            // The same word as the fold gives, without its loop.
-            (Some(&first), Some(&last)) => {
-                u64::from(u32::from_be_bytes(first)) << (8 * (rest.len() - 4)) | u64::from(u32::from_be_bytes(last))
-            }
-            _ => rest.iter().fold(0, |word, byte| word << 8 | u64::from(*byte)),
-        },
+        None => rest.iter().fold(0, |word, byte| word << 8 | u64::from(*byte)),
     };
     mix(hash, last)
 }

@@ -2,9 +2,9 @@
 
 use std::io;
 
-use super::Aggregator;
 use boa_fuse_job::bytes::same;
 
+use super::Aggregator;
 use crate::Output;
 use crate::combine::{ExactSum, State, Terms, Total};
 use crate::shuffle::{Merge, Store};

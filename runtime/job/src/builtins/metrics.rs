@@ -153,7 +153,6 @@ fn for_each(node: Node, ty: NodeType, visit: &dyn Fn(Node)) {
 }
 
 fn tally(counts: &Map, key: Str) {
-    let key = Value::Str(key);
     let count = counts.get(key.key()).int().unwrap_or(0);
     counts.insert(key.key(), Value::Int(count.wrapping_add(1)));
 }

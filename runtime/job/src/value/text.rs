@@ -83,8 +83,8 @@ impl Str {
     pub fn recased(&self, of_ascii: impl Fn(&mut str), of_any: impl Fn(&str) -> String) -> Str {
         let is_ascii = self.is_known_ascii() || bytes::is_ascii(self.as_bytes());
         // Most text beyond ASCII has only a few quotes, dashes or letters that stay as they are.
-        let others = if is_ascii { String::new() } else { beyond_ascii(self) };
-        if !is_ascii && of_any(&others) != others {
+        let changes = |others: String| of_any(&others) != others;
+        if !is_ascii && changes(beyond_ascii(self)) {
             return of_any(self).into();
         }
         let mut copy = Str::from(self.as_str());
