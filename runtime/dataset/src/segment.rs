@@ -9,7 +9,7 @@ use boa_fuse_job::forest::{Builder, Columns, Forest, Node};
 use boa_fuse_job::schema::{Class, CodeRepository, NodeType, Project, Role};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
-use crate::block::{Decoder, Encoder};
+use crate::block::{Decoder, Encoder, Unpacked};
 use crate::statistics::{Sizes, file_versions, head_files, tree_of};
 use crate::{FORMAT, Level, Needs, ProjectInfo, SegmentInfo, check_format};
 
@@ -40,6 +40,8 @@ pub struct Segment {
     pub projects: Vec<u32>,
     /// Scratch memory, for the history and for the trees.
     decoders: [Decoder; 2],
+    /// For the two threads.
+    unpacked: [Unpacked; 2],
     stored: [Vec<u8>; BLOCKS],
 }
 
@@ -48,6 +50,18 @@ pub struct Segment {
 pub enum Threads {
     One,
     Two,
+}
+
+impl Threads {
+    fn both<T: Send>(self, own: impl FnOnce() -> Result<()>, other: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        match self {
+            Threads::One => own().and(other()),
+            Threads::Two => std::thread::scope(|scope| {
+                let other = std::thread::Builder::new().spawn_scoped(scope, other)?;
+                own().and(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            }),
+        }
+    }
 }
 
 impl Segment {
@@ -93,31 +107,19 @@ impl Segment {
         let extents = extents(&header, length)?;
         ensure!(info.is_none_or(|info| info.file == file_name(&header)), "it is damaged: its name does not match");
 
-        let history_part = [if needs.revisions { Part::History } else { Part::Outline }];
+        let history_part = if needs.revisions { Part::History } else { Part::Outline };
         let tree_parts = &[Part::HeadTrees, Part::OtherTrees][..needs.trees as usize];
-        let Segment { history, trees, decoders: [history_decoder, tree_decoder], stored, .. } = self;
-        for &part in history_part.iter().chain(tree_parts) {
-            let (Extent { start, length, checksum }, stored) = (extents[part as usize], &mut stored[part as usize]);
+        for &part in [history_part].iter().chain(tree_parts) {
+            let (Extent { start, length, checksum }, stored) =
+                (extents[part as usize], &mut self.stored[part as usize]);
             stored.resize(usize::try_from(length)?, 0);
             file.seek(SeekFrom::Start(start))?;
             file.read_exact(stored)?;
             ensure!(xxh3_64(stored) == checksum, "it is damaged: a checksum does not match");
         }
-        let decode = |decoder: &mut Decoder, parts: &[Part], columns: &mut Columns| {
-            decoder.begin(columns);
-            let roots = parts.iter().try_fold(Vec::new(), |_, part| decoder.append(&stored[*part as usize], columns));
-            roots.context("it is damaged")
-        };
-        let mut decode_history = || decode(history_decoder, &history_part, history);
-        let mut decode_trees = || decode(tree_decoder, tree_parts, trees);
-        let projects = match threads {
-            Threads::Two if needs.revisions && !tree_parts.is_empty() => std::thread::scope(|scope| {
-                let other = std::thread::Builder::new().spawn_scoped(scope, decode_history)?;
-                decode_trees().and(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            })?,
-            _ => decode_trees().and(decode_history())?,
-        };
+        let projects = self.decode_blocks(history_part, needs.trees, threads).context("it is damaged")?;
 
+        let Segment { history, trees, .. } = self;
         let is_listed = info.is_none_or(|info| info.projects.len() == projects.len());
         let are_projects = projects.iter().all(|index| has_type(history, *index, NodeType::Project) == Some(true));
         ensure!(is_listed && are_projects, "it is damaged: it does not hold the projects that it should");
@@ -127,6 +129,27 @@ impl Segment {
         ensure!(are_trees, "it is damaged: a file's tree is missing");
         self.projects = projects;
         Ok(())
+    }
+
+    /// Gives the roots of the history. The trees take longest, so a second thread unpacks some of them too.
+    fn decode_blocks(&mut self, history_part: Part, level: Level, threads: Threads) -> Result<Vec<u32>> {
+        let Segment { history, trees, decoders: [history_decoder, tree_decoder], unpacked, stored, .. } = self;
+        let [small, large] = unpacked;
+        history_decoder.begin(history);
+        tree_decoder.begin(trees);
+        let unpack = |part: Part, block: &mut Unpacked| block.fill(&stored[part as usize]);
+        let mut decode_history =
+            |block: &mut _| unpack(history_part, block).and_then(|()| history_decoder.append(block, history));
+        let mut append_trees = |block: &mut _| tree_decoder.append(block, trees).map(drop);
+        let mut decode_head = |block: &mut _| unpack(Part::HeadTrees, block).and_then(|()| append_trees(block));
+        match level {
+            Level::None => decode_history(small),
+            Level::Head => threads.both(|| decode_head(large), || decode_history(small)),
+            Level::All => {
+                threads.both(|| decode_head(small), || unpack(Part::OtherTrees, large))?;
+                threads.both(|| append_trees(large), || decode_history(small))
+            }
+        }
     }
 }
 

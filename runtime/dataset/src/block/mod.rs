@@ -10,10 +10,12 @@
 mod bytes;
 mod decode;
 mod encode;
+mod unpack;
 
 pub use bytes::{put as put_integer, split_integer};
 pub(crate) use decode::Decoder;
 pub(crate) use encode::Encoder;
+pub(crate) use unpack::Unpacked;
 
 /// A block is its [`Counts`], then for each stream its length, its stored length and a zstd frame, then padding.
 #[derive(Clone, Copy)]

@@ -9,9 +9,9 @@ use crate::sample::{self, REVISIONS, describe, describe_segment};
 #[test]
 fn a_segment_reads_back_as_it_was_written() {
     let (folder, mut segment) = (tempdir().unwrap(), Segment::default());
-    for id in ["a", "longer", "b"] {
+    for (id, threads) in [("a", Threads::Two), ("longer", Threads::One), ("b", Threads::Two)] {
         let (pack, dataset) = (sample::project(id), sample::dataset(folder.path(), id));
-        dataset.load_into(&dataset.segments()[0], Needs::ALL, Threads::Two, &mut segment).unwrap();
+        dataset.load_into(&dataset.segments()[0], Needs::ALL, threads, &mut segment).unwrap();
         let forest = Forest { trees: Some(&pack.trees.forest()), ..pack.history.forest() };
         assert_eq!(describe_segment(&segment), [describe(forest.node(pack.projects[0]))]);
     }
