@@ -94,6 +94,8 @@ mod tests {
                 (",a  b,,c  ", 2),
                 ("é, ,ü😀\u{a0}\u{2028}a", 99),
                 ("", 1),
+                (&"ab,, c😀 ".repeat(64), 50),
+                (&",".repeat(128), 99),
             ] {
                 assert_eq!(
                     matches(pattern, text, limit).unwrap(),

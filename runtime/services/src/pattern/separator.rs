@@ -20,22 +20,38 @@ impl Separator {
         Some(Separator { is_member, repeats })
     }
 
-    /// The first matches.
+    /// The first matches. Where they start and end is worked out as bits, since a branch would guess wrong at each.
     pub fn matches(&self, text: &str, limit: usize) -> Vec<Span> {
-        let (bytes, mut spans, mut end) = (text.as_bytes(), Vec::with_capacity(limit.min(text.len() / 4)), 0);
-        let is_member = |byte: &u8| self.is_member[usize::from(*byte)];
-        while spans.len() < limit
-            && let Some(gap) = bytes[end..].iter().position(is_member)
-        {
-            let start = end + gap;
-            end = match self.repeats {
-                true => start + bytes[start..].iter().take_while(|byte| is_member(byte)).count(),
-                false => text.ceil_char_boundary(start + 1),
-            };
-            spans.push(Span { start, end });
+        let (mut spans, mut ended, mut carry) = (Vec::with_capacity(limit.min(text.len() / 4)), 0, 0);
+        for (chunk, offset) in text.as_bytes().chunks(64).zip((0..).step_by(64)) {
+            let members = chunk.iter().rfold(0, |bits, byte| bits << 1 | u64::from(self.is_member[usize::from(*byte)]));
+            let after_members = members << 1 | std::mem::replace(&mut carry, members >> 63);
+            if self.repeats {
+                spans.extend(ones(members & !after_members, offset).map(|start| Span { start, end: text.len() }));
+                for end in ones(after_members & !members, offset) {
+                    spans[ended].end = end;
+                    ended += 1;
+                }
+            } else {
+                let starts = ones(members, offset).filter(|start| text.is_char_boundary(*start));
+                spans.extend(starts.map(|start| Span { start, end: text.ceil_char_boundary(start + 1) }));
+            }
+            if spans.len() > limit {
+                break;
+            }
         }
+        spans.truncate(limit);
         spans
     }
+}
+
+/// The positions of the bits that are set, from an offset.
+fn ones(mut bits: u64, offset: usize) -> impl Iterator<Item = usize> {
+    (0..bits.count_ones()).map(move |_| {
+        let position = offset + bits.trailing_zeros() as usize;
+        bits &= bits - 1;
+        position
+    })
 }
 
 /// Whether the pattern plainly matches one character, whatever stands around it, and names none beyond ASCII.
