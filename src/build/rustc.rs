@@ -56,7 +56,8 @@ impl Rustc {
             "job.rs",
             "--crate-name=job",
             "--crate-type=cdylib",
-            "-Copt-level=1",
+            // Level 1 tests each `Result` twice, and builds no sooner for the code that it leaves.
+            "-Copt-level=2",
             "-Clto=off",
             "-Cstrip=debuginfo",
         ]);
