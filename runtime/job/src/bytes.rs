@@ -13,14 +13,20 @@ const LONGEST_NEEDLE: usize = 32;
 #[inline(always)]
 pub fn ends(bytes: &[u8]) -> [u64; 2] {
     let len = bytes.len();
-    if len < 4 {
-        let byte = |at: usize| bytes.get(at).map_or(0, |byte| u64::from(*byte));
-        return [byte(0) | byte(len / 2) << 8, byte(len.wrapping_sub(1))];
+    if len <= 8 {
+        return [packed(bytes), 0];
     }
-    // One path for all lengths of words, so that there is no branch to mispredict.
-    let half = |at: usize| bytes[at..].first_chunk().map_or(0, |half| u64::from(u32::from_le_bytes(*half)));
-    let step = (len / 8).min(2) * 4;
-    [half(0) | half(step) << 32, half(len - 4) | half(len - 4 - step) << 32]
+    [bytes.first_chunk(), bytes.last_chunk()].map(|word| word.map_or(0, |word| u64::from_le_bytes(*word)))
+}
+
+/// A word that, with their length, tells all texts of up to eight bytes apart.
+#[inline(always)]
+pub fn packed(bytes: &[u8]) -> u64 {
+    let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) else {
+        let (Some(first), Some(last)) = (bytes.first(), bytes.last()) else { return 0 };
+        return u64::from(*first) << 8 | u64::from(bytes[bytes.len() / 2]) << 16 | u64::from(*last) << 24;
+    };
+    u64::from(u32::from_le_bytes(*first)) | u64::from(u32::from_le_bytes(*last)) << 32
 }
 
 #[inline(always)]

@@ -1,6 +1,6 @@
 //! A fast hash and an index over items that live elsewhere. The standard library offers neither.
 
-use crate::bytes::{SHORT, ends};
+use crate::bytes::{SHORT, ends, packed};
 
 const PI: u64 = 0x243f_6a88_85a3_08d3;
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -17,9 +17,18 @@ fn multiply(left: u64, right: u64) -> u64 {
     product as u64 ^ (product >> 64) as u64
 }
 
+/// Two texts of the same length, up to this many bytes, are equal if their [`quick`] hashes are.
+pub const MOST_EXACT: usize = 8;
+
 /// For tables in memory. It takes twice as much in a step as [`bytes()`], and has no loop for a short text.
 #[inline(always)]
 pub fn quick(text: &[u8]) -> u64 {
+    if text.len() <= MOST_EXACT {
+        // Each step can be undone.
+        let word = packed(text);
+        let product = (word ^ word >> 29 ^ text.len() as u64).wrapping_mul(GOLDEN);
+        return product ^ product >> 32;
+    }
     let step = |hash: u64, [low, high]: [u64; 2]| multiply(low ^ PI, high ^ hash);
     let start = GOLDEN.wrapping_mul(text.len() as u64 + 1);
     let Some((_, last)) = text.split_last_chunk::<SHORT>() else { return step(start, ends(text)) };
@@ -58,7 +67,7 @@ impl Index {
 
     #[inline(always)]
     pub fn find(&self, hash: u64, is_wanted: impl FnMut(u32) -> bool) -> Option<u32> {
-        self.position(hash, is_wanted).map(|position| self.slots[position].entry - 1)
+        self.position(hash, is_wanted).map(|(_, id)| id)
     }
 
     /// Adds an id that is not there yet.
@@ -77,8 +86,7 @@ impl Index {
     }
 
     pub fn remove(&mut self, hash: u64, is_wanted: impl FnMut(u32) -> bool) -> Option<u32> {
-        let mut hole = self.position(hash, is_wanted)?;
-        let (id, mask) = (self.slots[hole].entry - 1, self.slots.len() - 1);
+        let ((mut hole, id), mask) = (self.position(hash, is_wanted)?, self.slots.len() - 1);
         // Later slots of the run move back, so that no search ends early at the hole.
         let mut next = (hole + 1) & mask;
         while self.slots[next].entry != 0 {
@@ -94,13 +102,13 @@ impl Index {
     }
 
     #[inline(always)]
-    fn position(&self, hash: u64, mut is_wanted: impl FnMut(u32) -> bool) -> Option<usize> {
+    fn position(&self, hash: u64, mut is_wanted: impl FnMut(u32) -> bool) -> Option<(usize, u32)> {
         let mask = self.slots.len().wrapping_sub(1);
         let mut position = hash as u32 as usize & mask;
         loop {
             let slot = self.slots.get(position).filter(|slot| slot.entry != 0)?;
             if slot.hash == hash as u32 && is_wanted(slot.entry - 1) {
-                return Some(position);
+                return Some((position, slot.entry - 1));
             }
             position = (position + 1) & mask;
         }
@@ -121,6 +129,22 @@ impl Index {
             if slot.entry != 0 {
                 self.place(slot);
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn short_texts_of_one_length_never_share_a_quick_hash() {
+        for len in 0..=MOST_EXACT {
+            let text = |number: usize| (0..len).map(move |at| [0, 1, 0x80, 0xff][number >> (2 * at) & 3]);
+            let hashes: BTreeSet<_> = (0..1 << (2 * len)).map(|number| quick(&Vec::from_iter(text(number)))).collect();
+            assert_eq!(hashes.len(), 1 << (2 * len));
         }
     }
 }

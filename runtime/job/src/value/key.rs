@@ -51,6 +51,15 @@ impl Key<'_> {
         }
     }
 
+    /// [`is`](Self::is) for a value with the same hash, which spares reading a short text from wherever it lies.
+    #[inline(always)]
+    pub(super) fn is_hashed(self, value: &Value) -> bool {
+        match (self, value) {
+            (Key::Text(left), Value::Str(right)) if left.len() <= hash::MOST_EXACT => left.len() == right.len(),
+            _ => self.is(value),
+        }
+    }
+
     pub(super) fn to_value(self) -> Value {
         match self {
             Key::Int(number) => Value::Int(number),

@@ -154,7 +154,7 @@ fn tag(hash: u64) -> u8 {
 impl Entry {
     #[inline(always)]
     fn holds(entry: &Option<Entry>, hash: u64, key: Key<'_>) -> bool {
-        matches!(entry, Some(entry) if entry.hash == hash && key.is(&entry.key))
+        matches!(entry, Some(entry) if entry.hash == hash && key.is_hashed(&entry.key))
     }
 
     /// The key's hash as it is now, which differs if the key is a container that has changed since.
