@@ -82,8 +82,8 @@ pub fn balanced(projects: &[Selected<'_>], estimates: &[Estimate], cuts: &[Cut],
             let size = size(projects);
             let parts =
                 (rates.map(size) / pace.fair_share - 0.05).ceil().min(rates.work(size) / LEAST_SECONDS) as usize;
-            // Portions beside programs that need the whole project mean a second scan.
-            let may_cut = projects.len() == 1 && (parts > 1 || !cuts.contains(&Cut::Never));
+            // Portions beside programs that need the whole project mean a second scan, and tallies must be added up.
+            let may_cut = projects.len() == 1 && (parts > 1 || cuts.iter().all(|cut| *cut == Cut::Freely));
             let portions = pace.take(rates.work(size), may_cut);
             let is_cut = |program: &usize| cuts[*program] != Cut::Never && portions.len() > 1;
             let (cut, whole): (Vec<_>, _) = (0..estimates.len()).partition(is_cut);
