@@ -87,6 +87,7 @@ impl<'a> Generator<'a> {
                 name = format_ident!("{name}_given");
                 slots.extend(self.declare(parameter, name.to_token_stream()));
             }
+            slots.extend(self.declare_cursor(parameter));
             parameters.push(quote!(mut #name: #held));
         }
         let (name, body) = (self.function_name(id), self.block(&function.body));

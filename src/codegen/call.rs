@@ -2,11 +2,12 @@
 
 use boa_fuse_job::catalog::Builtin;
 use boa_fuse_services::tabulate_regex;
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
 use super::{Generator, identifier};
 use crate::ir::{Expr, Op, VariableId};
+use crate::source::Span;
 
 impl Generator<'_> {
     /// Each argument is passed in the form that the Rust function's parameter asks for.
@@ -24,7 +25,13 @@ impl Generator<'_> {
             });
         }
         let path = builtin.module.split("::").chain([builtin.function]).map(identifier);
-        let mut value = quote!(builtins::#(#path)::*(#(#arguments),*));
+        let mut value = match call.operands.first().and_then(|text| self.cursor_of(text)) {
+            Some(cursor) if call.calls("length") || call.calls("substring") => {
+                let method = identifier(builtin.function);
+                quote!(#cursor.#method(#(#arguments),*))
+            }
+            _ => quote!(builtins::#(#path)::*(#(#arguments),*)),
+        };
         let fallible = builtin.result.strip_circumfix("Result<", '>');
         if fallible.is_some() {
             value = self.at(call.span, value);
@@ -36,6 +43,16 @@ impl Generator<'_> {
             }
             _ => value,
         }
+    }
+
+    pub(super) fn character(&mut self, text: &Expr, position: &Expr, span: Span) -> TokenStream {
+        let (cursor, text, position) = (self.cursor_of(text), self.argument("&Str", text), self.plain(position));
+        let function = cursor.map_or(quote!(Str::character), |cursor| quote!(#cursor.character));
+        self.at(span, quote!(#function(#text, #position)))
+    }
+
+    fn cursor_of(&self, text: &Expr) -> Option<Ident> {
+        self.cursor(text.variable()?)
     }
 
     fn argument(&mut self, parameter: &str, operand: &Expr) -> TokenStream {

@@ -58,6 +58,7 @@ impl Generator<'_> {
                 let count = identifier(&format!("count_{operation}"));
                 quote!(#left.#count(#right))
             }
+            (Op::Character, [text, position]) => self.character(text, position, expr.span),
             (Op::Builtin(builtin), _) => self.builtin(builtin, expr),
             (Op::Tabulated(id), [text, call]) => self.tabulated(*id, text, call),
             (Op::Call, _) => self.call(expr),
@@ -107,6 +108,10 @@ impl Generator<'_> {
             (Op::Entry, [map, key]) => {
                 let (map, key) = (self.container(map, "map"), self.key(key));
                 if is_required { self.at(expr.span, quote!(#map.require(#key))) } else { quote!(#map.get(#key)) }
+            }
+            (Op::Opened, [map, key]) => {
+                let (map, key, start) = (self.container(map, "map"), self.key(key), default(&expr.ty));
+                quote!(#map.open(#key, || #start))
             }
             (Op::Builtin(builtin), _) if builtin.result.contains("Value") => self.builtin(builtin, expr),
             (Op::Remembered(memo, id), [input, chain]) => {

@@ -80,6 +80,14 @@ impl Generator<'_> {
         }
     }
 
+    pub(super) fn cursor(&self, id: VariableId) -> Option<Ident> {
+        self.program.cursors.contains(&id).then(|| format_ident!("{}_cursor", self.name(id)))
+    }
+
+    pub(super) fn declare_cursor(&self, id: VariableId) -> Option<TokenStream> {
+        self.cursor(id).map(|cursor| quote!(let #cursor = Cursor::start();))
+    }
+
     pub(super) fn declaration(&mut self, id: VariableId, value: &Expr) -> TokenStream {
         if self.known_function(id).is_some() {
             return TokenStream::new();
@@ -92,8 +100,8 @@ impl Generator<'_> {
         let (variable, name) = (&self.program[id], self.name(id));
         match variable.storage {
             Storage::Local => {
-                let held = Held::of(&variable.ty);
-                quote!(let mut #name: #held = #value;)
+                let (held, cursor) = (Held::of(&variable.ty), self.declare_cursor(id));
+                quote!(let mut #name: #held = #value; #cursor)
             }
             // The slot comes first, since a function may capture the variable that it is assigned to.
             Storage::Captured => {

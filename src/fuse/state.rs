@@ -23,7 +23,7 @@ pub fn carried(program: &Program, site: &Site, head: &[Statement], tail: &[State
         let mut repeated = head_code.iter().copied().chain(outer.clone().flat_map(statements));
         head.iter().any(|statement| tallies::starts(statement, id))
             && !repeated.any(|statement| statement.mentions(id))
-            && walk.statements().all(|statement| !statement.mentions(id) || tallies::adds(statement, id))
+            && tallies::only_add(program, &walk.statements().collect::<Vec<_>>(), id)
     };
     let is_left_behind = |id| walk.resets(id) && !tail_code.iter().any(|it| it.mentions(id) || it.may_run_code());
     let is_later = |id| tail_code.iter().any(|it| matches!(it, Statement::Declare(declared, _) if *declared == id));

@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use boa_fuse_job::catalog::Trait;
-
 use crate::ir::{Expr, Op, Program, Statement, Type, VariableId};
 use crate::source::Span;
 
@@ -59,7 +57,7 @@ impl Uses {
         if let Some(id) = expr.variable().filter(|_| !is_read) {
             self.escapes.entry(id).or_insert(expr.span);
         }
-        let mutates = expr.has_trait(Trait::Mutates);
+        let mutates = expr.mutates();
         for operand in &expr.operands {
             if mutates {
                 self.change(operand);

@@ -3,6 +3,7 @@
 mod types;
 mod walk;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use boa_fuse_job::catalog::{Builtin, Trait};
@@ -22,6 +23,8 @@ pub struct Program {
     pub sites: Vec<Site>,
     pub outputs: Vec<Output>,
     pub enums: Vec<Arc<UserEnum>>,
+    /// The strings whose lengths and substrings are taken through a cursor.
+    pub cursors: BTreeSet<VariableId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -202,6 +205,8 @@ pub enum Op {
     /// Of an array or a tuple.
     Item,
     Entry,
+    /// An entry that is a map or a set. An empty one is put there if the key is new.
+    Opened,
     Slice,
     /// An array, stack, queue, set or tuple of the operands.
     Items,
@@ -221,6 +226,8 @@ pub enum Op {
     Length,
     /// The length of the `union`, `intersect` or `difference` of two sets.
     CountOf(&'static str),
+    /// The code of the `substring` of a string from a position to the next.
+    Character,
     /// As the value that an entry is given: the operand more than it had, or than zero.
     Increase,
     Builtin(&'static Builtin),
@@ -281,13 +288,39 @@ impl Expr {
         matches!(self.op, Op::Builtin(builtin) if builtin.function == function)
     }
 
+    /// Its operands, if it [`calls`](Self::calls) the built-in.
+    pub fn arguments(&self, function: &str) -> Option<&[Expr]> {
+        self.calls(function).then_some(&self.operands)
+    }
+
+    /// Whether it is the entry of this map at this key.
+    pub fn is_entry_at(&self, place: &[Expr]) -> bool {
+        matches!(self.op, Op::Entry) && self.operands.iter().zip(place).all(|(left, right)| left.is_same_as(right))
+    }
+
+    /// Whether a change to this container can alter the way to it, or the other expressions.
+    pub fn can_be_seen_by<'a>(&'a self, others: impl IntoIterator<Item = &'a Expr>) -> bool {
+        let (mut outer, mut parts) = (self, Vec::from_iter(others));
+        while let (Op::Entry | Op::Item, [container, key]) = (&outer.op, &outer.operands[..]) {
+            parts.push(key);
+            outer = container;
+        }
+        let mut parts = parts.into_iter().chain(&outer.operands).flat_map(Expr::nested);
+        parts.any(|part| part.ty.contains(&mut |ty| *ty == self.ty))
+    }
+
+    /// Whether it may itself change a container among its operands.
+    pub fn mutates(&self) -> bool {
+        matches!(self.op, Op::Opened) || self.has_trait(Trait::Mutates)
+    }
+
     /// Whether nothing comes of it but its value, or a fault.
     pub fn changes_nothing(&self) -> bool {
         !self.may_run_code() && !self.any(&mut Expr::has_effect)
     }
 
     fn has_effect(&self) -> bool {
-        [Trait::Mutates, Trait::Effect, Trait::Stateful].into_iter().any(|it| self.has_trait(it))
+        self.mutates() || self.has_trait(Trait::Effect) || self.has_trait(Trait::Stateful)
     }
 
     /// Whether the two give equal values if nothing is changed between them, and nothing else comes of either.
@@ -313,7 +346,7 @@ impl Expr {
 
     /// Whether it can call one of the program's functions or traversals.
     pub fn may_run_code(&self) -> bool {
-        self.any(&mut |expr| !expr.has_trait(Trait::Mutates) && expr.operands.iter().any(|it| it.ty.is_closure()))
+        self.any(&mut |expr| !expr.mutates() && expr.operands.iter().any(|it| it.ty.is_closure()))
     }
 
     /// Whether a string, node or container may come out undefined.
@@ -323,7 +356,7 @@ impl Expr {
             Op::Item => !matches!(self.operands[0].op, Op::Field(_)),
             Op::Builtin(builtin) => builtin.result.contains("Value"),
             Op::Default => self.ty.default_is_undefined(),
-            Op::Current(_) | Op::Entry | Op::Call => true,
+            Op::Current(_) | Op::Entry | Op::Opened | Op::Call => true,
             _ => false,
         }
     }

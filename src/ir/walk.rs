@@ -5,16 +5,28 @@ use super::{Block, Expr, Op, Program, Statement, VariableId};
 impl Program {
     /// Every statement of the top level, the functions and the clauses, outer ones first.
     pub fn statements(&self) -> impl Iterator<Item = &Statement> {
-        let clauses = self.sites.iter().flat_map(|site| &site.clauses).map(|clause| &clause.body);
-        let bodies = [&self.main].into_iter().chain(self.functions.iter().map(|function| &function.body));
-        bodies.chain(clauses).flatten().flat_map(Statement::nested)
+        self.bodies().flatten().flat_map(Statement::nested)
     }
 
     /// The top level, and the body of each function and clause.
+    pub fn bodies(&self) -> impl Iterator<Item = &Block> {
+        let clauses = self.sites.iter().flat_map(|site| &site.clauses).map(|clause| &clause.body);
+        [&self.main].into_iter().chain(self.functions.iter().map(|function| &function.body)).chain(clauses)
+    }
+
     pub fn bodies_mut(&mut self) -> impl Iterator<Item = &mut Block> {
         let clauses = self.sites.iter_mut().flat_map(|site| &mut site.clauses).map(|clause| &mut clause.body);
         let functions = self.functions.iter_mut().map(|function| &mut function.body);
         [&mut self.main].into_iter().chain(functions).chain(clauses)
+    }
+
+    /// Has every block rewritten, and then the blocks that it has after that.
+    pub fn rewrite_blocks(&mut self, rewrite: &mut impl FnMut(&mut Block)) {
+        let mut blocks: Vec<_> = self.bodies_mut().collect();
+        while let Some(block) = blocks.pop() {
+            rewrite(block);
+            blocks.extend(block.iter_mut().flat_map(|statement| statement.parts_mut().1));
+        }
     }
 
     /// Has every expression rewritten, and then the operands that it has after that.

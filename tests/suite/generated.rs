@@ -71,6 +71,11 @@ brief := function(s: string): string { if (len(s) > 40) return string(hash(s)); 
 ints := function(n: int): array of int { return {n, 2}; };
 names := function(s: string): set of string { return {s}; };
 counts := function(s: string): map[string] of int { return {s: 1}; };
+groups: map[string] of set of int;
+spell := function(s: string) {
+    for (i := 1; i + 2 <= len(s); i++)
+        if (substring(s, i - 1, i) != substring(s, i, i + 1)) total[substring(s, i, i + i % 3)] << i;
+};
 "#;
 
 /// In a pattern, `@X` is an expression and `$X` a variable of the type with that letter, and `¶` is a block.
@@ -80,6 +85,8 @@ const STATEMENTS: &[&str] = &[
     "$T = brief($T + @T);", "$B = @B;", "$A[0] = @I;", "add($N, @T);", "remove($N, @T);", "$C[@T] = @I;", "if (@B) ¶",
     "if (@B) ¶ else ¶", "switch (@I % 3) { case 0: ¶ case 1: ¶ break; default: ¶ }", "do ¶ while (false);",
     "{ c := $C; k := @T; c[k] = lookup(c, k, 0) + @I; }", "{ c := $C; k := @T; if (!haskey(c, k)) c[k] = 0; c[k] += @I; }",
+    "{ k := @T; if (!haskey(groups, k)) { fresh: set of int; groups[k] = fresh; } add(groups[k], @I); }",
+    "spell(@T + @T + \", and then a text that is long enough to be given a ruler of its own, \" + @T);",
 ];
 
 struct Generator {
@@ -93,7 +100,8 @@ impl Generator {
         let mut generator = Generator { rng: Rng::with_seed(seed), scope: Vec::new(), names: 0 };
         let globals: String = PLAIN.iter().map(|ty| generator.declaration(*ty)).collect();
         let (before, visitor, after) = (generator.block(2), generator.visitor(2), generator.block(2));
-        let last = generator.fill("total[\"end\"] << $I + len($N) + len($C); trace[$B] << $T;", 0).unwrap();
+        let last =
+            generator.fill("total[\"end\"] << $I + len($N) + len($C); trace[$B] << $T + string(groups);", 0).unwrap();
         format!("{PRELUDE}{globals}{before}visit(input, {visitor});\n{after}{last}")
     }
 

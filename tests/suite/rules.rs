@@ -17,6 +17,10 @@ fn a_project_is_divided_only_if_nothing_carries_over_between_revisions() {
         let each = "files := getsnapshot(r); foreach (i: int; def(files[i])) visit(files[i]); stop;";
         walk(&format!("before r: CodeRepository -> {{ {each} }} {clauses}"))
     };
+    let nested = |code: &str| {
+        let start = "if (!haskey(m, n)) { fresh: set of int; m[n] = fresh; }";
+        set("m: map[int] of set of int;", &format!("before Method -> {{ {start} {code} }}")) + "o << len(m);"
+    };
     for (text, is_divisible) in [
         (head("before Method -> o << n;"), true),
         (head("before ChangedFile -> n = 0; before Method -> { n++; o << n; }"), true),
@@ -66,6 +70,14 @@ fn a_project_is_divided_only_if_nothing_carries_over_between_revisions() {
         (set("m: map[int] of int;", "before Method -> m[n] = lookup(m, n, 0) + 1;") + "o << len(m);", true),
         (set("m: map[int] of int;", "before Method -> m[n] = lookup(m, n, 0) + len(m);") + "o << m[0];", false),
         (set("m: map[int] of int;", "before Method -> m[n] = 1;") + "o << m[0];", false),
+        (nested("add(m[n], 1);"), true),
+        (nested("own := m[n]; add(own, 1); add(own, 2);"), true),
+        (nested("add(m[n], len(m));"), false),
+        (nested("o << len(m[n]);"), false),
+        (nested("own := m[n]; add(own, len(own));"), false),
+        (nested("own := m[n]; other := own; clear(other);"), false),
+        (nested("own := m[n]; f := function() { o << len(own); }; f();"), false),
+        (nested("add(m[n], 1); add(m[1], 1);"), false),
         (set("n = 5;", "before Method -> n++;") + "o << n;", false),
         (set("k := 5;", "before Method -> k++;") + "o << k;", false),
         (set("t := s;", "before Method -> add(s, 1);") + "o << len(t);", false),
@@ -116,6 +128,17 @@ fn the_portions_of_a_project_add_up_to_the_whole() {
         } });
         foreach (k: int; def(values(counts)[k])) o[0] << format(\"%s %d\", keys(counts)[k], values(counts)[k]);
         o[0] << format(\"%d %s\", n, sizes);"
+            .to_owned(),
+        "m: map[string] of map[int] of set of time; counts: map[int] of map[string] of int;
+        visit(input, visitor { before f: ChangedFile -> {
+            name := substring(f.name, 0, 2); size := len(f.name); date := current(Revision).commit_date;
+            if (!haskey(m, name)) { sizes: map[int] of set of time; m[name] = sizes; }
+            if (!haskey(m[name], size)) { times: set of time; m[name][size] = times; }
+            add(m[name][size], date);
+            if (!haskey(counts, size)) { fresh: map[string] of int; counts[size] = fresh; }
+            own := counts[size]; own[name] = lookup(own, name, 0) + 1;
+        } before Statement -> o[0] << current(ChangedFile).name; });
+        o[1] << string(m) + string(counts);"
             .to_owned(),
         format!("files := getsnapshot(input.code_repositories[0]); v := visitor {{ {clause} }}; {}", each(", v")),
     ] {
@@ -178,6 +201,73 @@ fn a_count_is_added_in_place_only_if_that_cannot_show() {
         )
     };
     check_rule("add-in-place", &cases.map(|(statement, applies, answer)| (program(statement), applies, answer)));
+}
+
+#[test]
+fn an_entry_is_opened_only_if_that_cannot_show() {
+    let cases = [
+        ("k", "m[k] = fresh;", "add(m[k], i);", true, "{a=[0, 2], b=[1]}"),
+        ("k", "m[k] = fresh;", "own := m[k]; add(own, len(m));", true, "{a=[1, 2], b=[2]}"),
+        ("k", "m[k] = fresh;", "if (len(m[k]) > 0) break;", true, "{a=[], b=[]}"),
+        ("k", "m[k] = fresh;", "n := len(m) + len(m[k]); add(m[k], n);", false, "{a=[1, 3], b=[2]}"),
+        ("k", "m[k] = fresh;", "m[k] = {i};", false, "{a=[2], b=[1]}"),
+        ("k", "m[k] = fresh;", "add(m[\"a\"], i);", false, "{a=[0, 1, 2], b=[]}"),
+        ("k", "m[k] = fresh; add(fresh, 7);", "add(m[k], i);", false, "{a=[7, 0, 2], b=[7, 1]}"),
+        ("k", "m[k] = shared;", "add(m[k], i);", false, "{a=[0, 1, 2], b=[0, 1, 2]}"),
+        ("string(len(m))", "m[string(len(m))] = fresh;", "own := m[string(len(m))];", false, "{0=[], 1=[], 2=[]}"),
+    ];
+    let program = |key, start, statement| {
+        format!(
+            r#"m: map[string] of set of int; shared: set of int; texts := {{"a", "b", "a"}};
+            foreach (i: int; def(texts[i])) {{
+                k := texts[i]; if (!haskey(m, {key})) {{ fresh: set of int; {start} }} {statement}
+            }}
+            o << string(m);"#
+        )
+    };
+    let cases = cases.map(|(key, start, statement, applies, answer)| (program(key, start, statement), applies, answer));
+    check_rule("open-entries", &cases);
+}
+
+#[test]
+fn a_cursor_is_kept_only_for_a_local_that_stays_the_same() {
+    let cases = [
+        ("text := lowercase(\"Aé😀bc\");", "", true, "aé é? 😀 ?b bc"),
+        ("text := \"abc\";", "", true, "ab bc"),
+        ("text := \"abc\";", "text = \"éxyz\";", false, "ab xy yz"),
+        ("text := \"abc\";", "f := function() { n := len(text); };", false, "ab bc"),
+    ];
+    let program = |declaration, statement| {
+        format!(
+            "g := function() {{
+                {declaration} for (i := 0; i + 2 <= len(text); i++) {{ o << substring(text, i, i + 2); {statement} }}
+            }};
+            g();"
+        )
+    };
+    check_rule("keep-cursors", &cases.map(|(text, body, applies, answer)| (program(text, body), applies, answer)));
+}
+
+#[test]
+fn characters_are_compared_only_if_each_side_is_plainly_one() {
+    let cases = [
+        ("substring(text, i, i + 1) == \"é\"", true, "1"),
+        ("\"?\" == substring(text, i - 1, i)", true, "3 4"),
+        ("substring(text, i, i + 1) == \"😀\"", true, ""),
+        ("substring(text, i - 1, i) != substring(text, i, 1 + i)", false, "1 2 4"),
+        ("substring(text, i - 1, i) != substring(text, i + 1, i + 2)", true, "1 2 3 4 5"),
+        ("substring(text, 0, 1) == substring(text, i, i + 1)", true, "4 5"),
+        ("substring(text, i, i + 2) == \"a\"", false, ""),
+        ("substring(text, i, i + 1) == \"aa\"", false, ""),
+        ("substring(text, next(), next() + 1) == \"a\"", false, ""),
+    ];
+    let program = |test| {
+        format!(
+            r#"text := "aé😀aaz"; n := 0; next := function(): int {{ n = 1 - n; return 1 - n; }};
+            for (i := 1; i < 6; i++) if ({test}) o << string(i);"#
+        )
+    };
+    check_rule("compare-characters", &cases.map(|(test, applies, answer)| (program(test), applies, answer)));
 }
 
 #[test]

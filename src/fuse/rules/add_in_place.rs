@@ -10,16 +10,14 @@ use crate::ir::{Binary, Block, Expr, Op, Program, Statement, Type};
 
 pub fn apply(program: &mut Program) -> usize {
     let mut places = 0;
-    let mut blocks: Vec<&mut Block> = program.bodies_mut().collect();
-    while let Some(block) = blocks.pop() {
+    program.rewrite_blocks(&mut |block| {
         for position in 0..block.len() {
             if let Some((statements, addition)) = block.get(position..).and_then(recognise) {
                 block.splice(position..position + statements, [addition]);
                 places += 1;
             }
         }
-        blocks.extend(block.iter_mut().flat_map(|statement| statement.parts_mut().1));
-    }
+    });
     places
 }
 
@@ -31,7 +29,7 @@ fn recognise(statements: &[Statement]) -> Option<(usize, Statement)> {
                 (Op::Not, [test]) => (test, otherwise, then),
                 _ => (test, then, otherwise),
             };
-            let (place, Statement::Assign(target, start)) = (arguments(test, "haskey")?, only(absent)?) else {
+            let (place, Statement::Assign(target, start)) = (test.arguments("haskey")?, only(absent)?) else {
                 return None;
             };
             let follows = present.is_empty();
@@ -44,13 +42,12 @@ fn recognise(statements: &[Statement]) -> Option<(usize, Statement)> {
             };
             let is_sound = starts_right && matches!(target.op, Op::Entry) && update.is_at(&target.operands);
             // An update that follows can tell that the key is new.
-            let mut parts = place[0].operands.iter().chain([&place[1], update.amount]).flat_map(Expr::nested);
-            let sees_key = follows && parts.any(|part| part.ty.contains(&mut |ty| *ty == place[0].ty));
+            let sees_key = follows && place[0].can_be_seen_by([&place[1], update.amount]);
             (is_sound && !sees_key).then_some((1 + usize::from(follows), place, update))?
         }
         statement => {
             let update = Update::of(statement)?;
-            (1, arguments(update.read, "lookup")?, update)
+            (1, update.read.arguments("lookup")?, update)
         }
     };
     let is_plain = update.is_at(place) && place.iter().chain([update.amount]).all(Expr::changes_nothing);
@@ -81,7 +78,7 @@ impl<'a> Update<'a> {
             let Statement::Declare(id, value) = statement else { return None };
             *place.iter_mut().find(|part| part.variable() == Some(*id) && !amount.mentions(*id))? = value;
         }
-        let lookup = arguments(read, "lookup").filter(|it| matches!(it[2].op, Op::Int(0)));
+        let lookup = read.arguments("lookup").filter(|it| matches!(it[2].op, Op::Int(0)));
         let source = lookup.or(matches!(read.op, Op::Entry).then_some(&read.operands))?;
         let reads_target = source.iter().zip(&target.operands).all(|(left, right)| left.is_same_as(right));
         reads_target.then_some(Update { place, read, amount })
@@ -98,8 +95,4 @@ fn only(block: &Block) -> Option<&Statement> {
         [statement] => Some(statement),
         _ => None,
     }
-}
-
-fn arguments<'a>(call: &'a Expr, function: &str) -> Option<&'a [Expr]> {
-    call.calls(function).then_some(&call.operands)
 }

@@ -6,8 +6,6 @@
 //! Sound for a quantifier's first range, which is worked out before anything else, if it is a built-in's array that
 //! depends on nothing that the quantifier can change. Without it, such a loop takes quadratic time.
 
-use boa_fuse_job::catalog::Trait;
-
 use crate::ir::{Block, Expr, Initial, Op, Program, Statement, Type, Variable, VariableId};
 
 pub fn apply(program: &mut Program) -> usize {
@@ -56,7 +54,7 @@ fn may_change(statement: &Statement, range: &Expr, variables: &[Variable]) -> bo
         is_immutable && part.variable().is_none_or(|id| variables[id.0].reassigned.is_none())
     };
     let is_open_to_others = || !range.operands.iter().flat_map(Expr::nested).all(is_fixed);
-    let mutates = |expr: &Expr| expr.has_trait(Trait::Mutates) && expr.operands.iter().any(|it| holds(&it.ty));
+    let mutates = |expr: &Expr| expr.mutates() && expr.operands.iter().any(|it| holds(&it.ty));
     let writes = match statement {
         Statement::Assign(target, _) => match target.variable() {
             Some(id) => range.mentions(id),

@@ -1,11 +1,14 @@
 //! The optimisations. Each is valid for any program that meets its condition, and can be turned off by name.
 
 mod add_in_place;
+mod compare_characters;
 mod constant_tables;
 mod count_sets;
 mod fold_insertions;
 mod hoist_ranges;
+mod keep_cursors;
 mod lift_kinds;
+mod open_entries;
 mod remember_calls;
 mod share_scans;
 pub mod split_projects;
@@ -32,6 +35,12 @@ pub enum Rule {
     CountSets,
     /// Add to a count in a map with one search for its key
     AddInPlace,
+    /// Find or start a map's inner map or set with one search for its key
+    OpenEntries,
+    /// Remember the place in a string whose characters a loop goes over
+    KeepCursors,
+    /// Compare substrings of one character without making them
+    CompareCharacters,
     /// Match short texts against a literal pattern by a table in the job
     TabulatePatterns,
     /// Work out a pattern, a format or a date once for each distinct string or number
@@ -69,6 +78,9 @@ impl Rule {
             Rule::ShareScans => share_scans::apply(program),
             Rule::CountSets => count_sets::apply(program),
             Rule::AddInPlace => add_in_place::apply(program),
+            Rule::OpenEntries => open_entries::apply(program),
+            Rule::KeepCursors => keep_cursors::apply(program),
+            Rule::CompareCharacters => compare_characters::apply(program),
             Rule::TabulatePatterns => tabulate_patterns::apply(program),
             Rule::RememberCalls => remember_calls::apply(program),
             // These are carried out by the scan, the store and the planner.

@@ -46,6 +46,20 @@ impl Str {
         Str::new(NonNull::from_ref(text).cast(), text.len() as u64)
     }
 
+    /// An ASCII character.
+    #[inline(always)]
+    pub(super) fn letter(byte: u8) -> Str {
+        static ALL: [u8; 128] = {
+            let (mut all, mut byte) = ([0; 128], 0);
+            while byte < 128 {
+                all[byte as usize] = byte;
+                byte += 1;
+            }
+            all
+        };
+        Str::new(NonNull::from_ref(&ALL[usize::from(byte & 0x7f)]), 1 | ASCII)
+    }
+
     /// An empty string with room for so many bytes.
     #[inline]
     pub(crate) fn with_capacity(capacity: usize) -> Str {
@@ -219,17 +233,13 @@ impl Drop for Str {
     #[inline(always)]
     fn drop(&mut self) {
         #[inline(never)]
-        unsafe fn release(header: NonNull<Header>) {
-            // SAFETY: The caller gives up its hold on a block that `with_capacity` made.
-            unsafe {
-                if header.as_ref().holders.replace(header.as_ref().holders.get() - 1) == 1 {
-                    alloc::dealloc(header.as_ptr().cast(), layout(header.read().capacity));
-                }
-            }
+        unsafe fn free(header: NonNull<Header>) {
+            // SAFETY: The caller was the last holder of a block that `with_capacity` made.
+            unsafe { alloc::dealloc(header.as_ptr().cast(), layout(header.read().capacity)) }
         }
-        if !self.is_borrowed() {
+        if self.header().is_some_and(|header| header.holders.replace(header.holders.get() - 1) == 1) {
             // SAFETY: The distance leads to the start of the block.
-            unsafe { release(self.start.sub(self.distance()).cast()) }
+            unsafe { free(self.start.sub(self.distance()).cast()) }
         }
     }
 }

@@ -1,9 +1,10 @@
 //! Variables that several functions can see, and functions as values.
 
-use std::cell::{Ref, RefCell};
+use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
+use super::guard::{Reading, Writing};
 use super::{Kind, Node, Str, Value};
 use crate::{Program, Result};
 
@@ -14,8 +15,8 @@ pub struct Slot(RefCell<Value>);
 impl Slot {
     /// Let go of it before anything can assign to the variable.
     #[inline]
-    pub fn peek(&self) -> Ref<'_, Value> {
-        self.0.borrow()
+    pub fn peek(&self) -> Reading<'_, Value> {
+        self.0.borrow().into()
     }
 
     #[inline]
@@ -38,7 +39,7 @@ impl Slot {
 
     #[inline]
     pub fn set_int(&self, number: i64) {
-        self.0.borrow_mut().assign(Value::Int(number));
+        Writing::from(self.0.borrow_mut()).assign(Value::Int(number));
     }
 
     #[inline]

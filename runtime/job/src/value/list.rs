@@ -1,9 +1,10 @@
 //! Arrays, stacks, queues and tuples.
 
-use std::cell::{Ref, RefCell, RefMut};
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use super::guard::{Reading, Writing};
 use super::{Str, Value, outside};
 use crate::run::budget::reserve;
 use crate::{Fault, Result, fail, hash};
@@ -19,13 +20,13 @@ impl List {
 
     /// The items. Let go of them before calling back into the program.
     #[inline]
-    pub fn items(&self) -> Ref<'_, VecDeque<Value>> {
-        self.0.borrow()
+    pub fn items(&self) -> Reading<'_, VecDeque<Value>> {
+        self.0.borrow().into()
     }
 
     #[inline]
-    pub fn items_mut(&self) -> RefMut<'_, VecDeque<Value>> {
-        self.0.borrow_mut()
+    pub fn items_mut(&self) -> Writing<'_, VecDeque<Value>> {
+        self.0.borrow_mut().into()
     }
 
     #[inline]
@@ -51,7 +52,7 @@ impl List {
 
     #[inline(always)]
     fn read<T>(&self, index: i64, copy: impl FnOnce(&Value) -> Result<T>) -> Result<T> {
-        // SAFETY: Copying an item changes no list. A guard would cost a call, since jobs do not inline its drop.
+        // SAFETY: Copying an item changes no list. A guard would double the cost.
         let items = unsafe { self.0.try_borrow_unguarded() }.map_err(|_| Fault::undefined())?;
         copy(items.get(index as usize).ok_or_else(|| outside(index, items.len()))?)
     }

@@ -15,7 +15,7 @@ pub struct Map(pub(super) Rc<Holder>);
 pub(super) struct Holder {
     /// An empty map may have none.
     pub table: RefCell<Option<Rc<Table>>>,
-    /// Where the last key was found. Programs ask for a key, read its value and write it, and so hash it only once.
+    /// Where the last key was found. Programs ask for a key, read its value and write it, and so hash a long one once.
     last: Cell<usize>,
 }
 
@@ -80,6 +80,15 @@ impl Map {
         Ok(())
     }
 
+    /// The key's value, which `start` makes if there is none.
+    pub fn open(&self, key: Key<'_>, start: fn() -> Value) -> Value {
+        self.find(key).unwrap_or_else(|| {
+            let value = start();
+            self.insert(key, value.clone());
+            value
+        })
+    }
+
     pub fn remove(&self, key: Key<'_>) {
         let found = self.search(&self.table(), key);
         if let Ok(position) = found {
@@ -125,8 +134,12 @@ impl Map {
     #[inline(always)]
     fn search(&self, table: &Table, key: Key<'_>) -> std::result::Result<usize, u64> {
         // A container may have changed since it was hashed, and whether it is found must not depend on the last search.
-        let (last, is_steady) = (self.0.last.get(), matches!(key, Key::Text(_) | Key::Other(Value::Node(_))));
-        if is_steady && table.at(last).is_some_and(|entry| key.is(&entry.key)) {
+        let is_worth_a_look = match key {
+            Key::Text(text) => text.len() > hash::MOST_EXACT,
+            _ => matches!(key, Key::Other(Value::Node(_))),
+        };
+        let last = self.0.last.get();
+        if is_worth_a_look && table.at(last).is_some_and(|entry| key.is(&entry.key)) {
             return Ok(last);
         }
         let hash = key.hash();

@@ -5,8 +5,10 @@
 
 mod buffer;
 mod closure;
+mod cursor;
 mod detach;
 mod fields;
+mod guard;
 mod key;
 mod list;
 mod map;
@@ -22,6 +24,7 @@ use std::rc::Rc;
 
 pub use buffer::Str;
 pub use closure::{Captures, Function, FunctionCode, Slot};
+pub use cursor::Cursor;
 pub(crate) use detach::Detacher;
 pub use key::Key;
 pub use list::List;

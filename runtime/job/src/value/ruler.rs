@@ -18,8 +18,31 @@ pub struct Ruler {
     counted: Cell<(usize, usize)>,
     /// The offsets of the multiples of [`SPACING`], as far as they were needed. ASCII text needs none.
     marks: Cell<Vec<usize>>,
-    /// The units that are ASCII from where the last range began: the first, the end, and the first's offset.
-    run: Cell<(usize, usize, usize)>,
+    /// From where the last range began.
+    run: Cell<Run>,
+}
+
+/// Units of a text that are all ASCII.
+#[derive(Clone, Copy, Default)]
+pub struct Run {
+    pub first: usize,
+    pub len: usize,
+    /// Of the first.
+    pub offset: usize,
+}
+
+impl Run {
+    pub const NONE: Run = Run { first: 0, len: 0, offset: 0 };
+
+    /// The bytes of a range of units, if it lies within the run.
+    #[inline(always)]
+    pub fn bytes(self, range: Range<usize>) -> Option<Range<usize>> {
+        let (skipped, len) = (range.start.wrapping_sub(self.first), range.end.wrapping_sub(range.start));
+        if skipped < self.len && len <= self.len - skipped {
+            return Some(self.offset + skipped..self.offset + skipped + len);
+        }
+        None
+    }
 }
 
 impl Ruler {
@@ -38,12 +61,9 @@ impl Ruler {
         (bytes == text.len() && units != bytes).then_some(units)
     }
 
-    /// The bytes of a range of units within the last run.
     #[inline(always)]
-    pub fn in_run(&self, range: &Range<usize>) -> Option<Range<usize>> {
-        let (first, end, offset) = self.run.get();
-        let is_inside = first <= range.start && range.start < range.end && range.end <= end;
-        is_inside.then(|| offset + range.start - first..offset + range.end - first)
+    pub fn run(&self) -> Run {
+        self.run.get()
     }
 
     /// The bytes of a range of units, if it lies within the text. The middle of a surrogate pair is one byte into it.
@@ -63,7 +83,7 @@ impl Ruler {
         let end = if range.len() < SPACING { advance(text, start, range.len()) } else { offset(range.end) };
         self.marks.set(marks);
         let plain = text[start..].iter().take(SPACING).take_while(|byte| byte.is_ascii()).count();
-        self.run.set((range.start, range.start + plain, start));
+        self.run.set(Run { first: range.start, len: plain, offset: start });
         start..end
     }
 }

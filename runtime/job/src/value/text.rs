@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::Str;
-use super::ruler::{Ruler, SPACING, ask_latest_ruler, with_ruler_of};
+use super::ruler::{Ruler, Run, SPACING, ask_latest_ruler, with_ruler_of};
 use crate::run::budget::{self, reserve};
 use crate::{Fault, Result, bytes, fail};
 
@@ -50,11 +50,32 @@ impl Str {
         if let Some(part) = self.plain_slice(range.clone()) { Ok(part) } else { self.measure_off(range) }
     }
 
-    fn measure_off(&self, wanted: Range<usize>) -> Result<Str> {
-        let plain = if self.is_known_ascii() { Some(wanted.clone()) } else { self.ask_ruler(|it| it.in_run(&wanted)) };
-        match plain.filter(|range| self.as_bytes().get(range.clone()).is_some()) {
-            Some(range) => Ok(self.slice(range).known_ascii(true)),
+    /// The one character of the substring from a position to the next.
+    pub fn character(&self, position: i64) -> Result<i64> {
+        Ok(self.substring(position, position.wrapping_add(1))?.chars().next().map_or(0, |it| it as i64))
+    }
+
+    pub(super) fn measure_off(&self, wanted: Range<usize>) -> Result<Str> {
+        match self.latest_run().bytes(wanted.clone()) {
+            Some(range) => Ok(self.ascii_slice(range)),
             None => self.measure_off_by_ruler(wanted),
+        }
+    }
+
+    /// What is known to be ASCII without counting.
+    pub(super) fn latest_run(&self) -> Run {
+        match self.is_known_ascii() {
+            true => Run { len: self.len(), ..Run::NONE },
+            false => self.ask_ruler(|ruler| Some(ruler.run())).unwrap_or_default(),
+        }
+    }
+
+    /// A range of bytes that are ASCII. A single one holds on to no block.
+    #[inline(always)]
+    pub(super) fn ascii_slice(&self, range: Range<usize>) -> Str {
+        match self.as_bytes().get(range.clone()) {
+            Some(&[byte]) => Str::letter(byte),
+            _ => self.slice(range).known_ascii(true),
         }
     }
 
