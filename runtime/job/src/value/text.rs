@@ -123,6 +123,11 @@ impl Str {
     /// The text in lower or upper case, by a quick function for ASCII letters and a slow one for any.
     #[inline]
     pub fn recased(&self, of_ascii: impl Fn(&mut str), of_any: impl Fn(&str) -> String) -> Str {
+        if let &[letter] = self.as_bytes() {
+            let mut letter = [letter];
+            _ = str::from_utf8_mut(&mut letter).map(&of_ascii);
+            return Str::letter(letter[0]);
+        }
         let is_ascii = self.is_known_ascii() || bytes::is_ascii(self.as_bytes());
         // Most text beyond ASCII has only a few quotes, dashes or letters that stay as they are.
         let changes = |others: String| of_any(&others) != others;

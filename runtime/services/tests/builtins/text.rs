@@ -62,6 +62,10 @@ fn strings_behave_as_arrays_of_utf16_units() {
 fn text_changes_as_in_java() {
     assert_eq!(&*trim(&string("\u{1} a b\u{3000}\n")), "a b\u{3000}");
     assert_eq!(&*lowercase(&string("ΟΔΟΣ A")), "οδος a");
+    assert_eq!(
+        [lowercase(&string("A")), uppercase(&string("z")), uppercase(&string("1"))],
+        ["a", "Z", "1"].map(string)
+    );
     assert_eq!(&*strreplace(&string("a.b.c"), ".", "$0", false).unwrap(), "a$0b.c");
     assert_eq!(&*strreplace(&string("ab"), "", "-", true).unwrap(), "-a-b-");
 }
