@@ -85,7 +85,7 @@ impl Generator<'_> {
     }
 
     pub(super) fn declare_cursor(&self, id: VariableId) -> Option<TokenStream> {
-        self.cursor(id).map(|cursor| quote!(let #cursor = Cursor::start();))
+        self.cursor(id).map(|cursor| quote!(let #cursor = Cursor::default();))
     }
 
     pub(super) fn declaration(&mut self, id: VariableId, value: &Expr) -> TokenStream {

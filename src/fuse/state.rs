@@ -18,12 +18,13 @@ pub fn carried(program: &Program, site: &Site, head: &[Statement], tail: &[State
     let walk = Walk::new(program, site);
     let [head_code, tail_code] = [head, tail].map(|part| part.iter().flat_map(Statement::nested).collect::<Vec<_>>());
     let outer = site.clauses.iter().filter(|clause| is_above_revisions(clause));
+    let walked: Vec<_> = walk.statements().collect();
     let is_tally = |id| {
         // These run again for each portion.
         let mut repeated = head_code.iter().copied().chain(outer.clone().flat_map(statements));
         head.iter().any(|statement| tallies::starts(statement, id))
             && !repeated.any(|statement| statement.mentions(id))
-            && tallies::only_add(program, &walk.statements().collect::<Vec<_>>(), id)
+            && tallies::only_add(program, &walked, id)
     };
     let is_left_behind = |id| walk.resets(id) && !tail_code.iter().any(|it| it.mentions(id) || it.may_run_code());
     let is_later = |id| tail_code.iter().any(|it| matches!(it, Statement::Declare(declared, _) if *declared == id));

@@ -8,17 +8,13 @@ use super::ruler::Run;
 use crate::Result;
 
 /// It must be used with one string only.
+#[derive(Default)]
 pub struct Cursor {
     units: Cell<Option<usize>>,
     run: Cell<Run>,
 }
 
 impl Cursor {
-    #[inline(always)]
-    pub const fn start() -> Cursor {
-        Cursor { units: Cell::new(None), run: Cell::new(Run::NONE) }
-    }
-
     /// As the built-in [`length`](crate::builtins::strings::length).
     #[inline(always)]
     pub fn length(&self, text: &Str) -> i64 {

@@ -32,8 +32,6 @@ pub struct Run {
 }
 
 impl Run {
-    pub const NONE: Run = Run { first: 0, len: 0, offset: 0 };
-
     /// The bytes of a range of units, if it lies within the run.
     #[inline(always)]
     pub fn bytes(self, range: Range<usize>) -> Option<Range<usize>> {

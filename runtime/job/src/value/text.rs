@@ -65,7 +65,7 @@ impl Str {
     /// What is known to be ASCII without counting.
     pub(super) fn latest_run(&self) -> Run {
         match self.is_known_ascii() {
-            true => Run { len: self.len(), ..Run::NONE },
+            true => Run { len: self.len(), ..Run::default() },
             false => self.ask_ruler(|ruler| Some(ruler.run())).unwrap_or_default(),
         }
     }
