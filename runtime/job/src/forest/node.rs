@@ -1,5 +1,7 @@
 //! Reading a node's fields. As in Boa, a field that is not set reads as empty, zero or false.
 
+use std::cell::Cell;
+
 use super::{Forest, tag};
 use crate::schema::{ChangedFile, Class, Kind, NodeType, Role};
 use crate::{bytes, hash};
@@ -84,21 +86,25 @@ impl<'a> Node<'a> {
     /// The raw targets of one field.
     pub fn targets(self, role: Role) -> &'a [u32] {
         let (edges, Forest { roles, targets, .. }) = (self.forest.span(self.index), self.forest);
-        let (start, end) = match self.marks(role) {
-            Some(0) => return &[],
-            Some(marks) => (marks.trailing_zeros() as usize / 8, 8 - marks.leading_zeros() as usize / 8),
-            None => (first(&roles[edges.clone()], role.0), first(&roles[edges.clone()], role.0 + 1)),
-        };
-        &targets[edges.start + start..edges.start + end]
+        match self.marks(role) {
+            Some((_, 0)) => &[],
+            Some((start, marks)) => {
+                &targets[start + marks.trailing_zeros() as usize / 8..start + 8 - marks.leading_zeros() as usize / 8]
+            }
+            None => &targets[edges.clone()][first(&roles[edges.clone()], role.0)..first(&roles[edges], role.0 + 1)],
+        }
     }
 
     /// The raw target at a position in a field.
     #[inline]
     pub(crate) fn target_at(self, role: Role, position: usize) -> Option<u32> {
-        let (roles, targets) = self.forest.edges(self.index);
-        let start = self.marks(role).map_or_else(|| first(roles, role.0), |marks| marks.trailing_zeros() as usize / 8);
+        let (edges, Forest { roles, targets, .. }) = (self.forest.span(self.index), self.forest);
+        let start = match self.marks(role) {
+            Some((start, marks)) => start + marks.trailing_zeros() as usize / 8,
+            None => edges.start + first(&roles[edges.clone()], role.0),
+        };
         let edge = start.checked_add(position)?;
-        (*roles.get(edge)? == role.0).then(|| targets[edge])
+        (edge < edges.end && roles[edge] == role.0).then(|| targets[edge])
     }
 
     /// The raw target of a field that holds one value.
@@ -107,13 +113,15 @@ impl<'a> Node<'a> {
         self.target_at(role, 0)
     }
 
-    /// Most nodes have at most eight edges, whose roles are compared at once and without a branch to mispredict.
-    /// Byte `n` of the result has its top bit set if edge `n` has the role.
+    /// Most fields lie within a node's last eight edges, whose roles are compared at once and without a branch to
+    /// mispredict. It gives where those start, and a word whose byte `n` has its top bit set if edge `n` has the role.
     #[inline]
-    fn marks(self, role: Role) -> Option<u64> {
+    fn marks(self, role: Role) -> Option<(usize, u64)> {
         let edges = self.forest.span(self.index);
-        let word = self.forest.roles.get(edges.start..)?.first_chunk().filter(|_| edges.len() <= 8)?;
-        Some(bytes::marks(*word, role.0) & !u64::MAX.unbounded_shl(8 * edges.len() as u32))
+        let start = edges.start.max(edges.end.saturating_sub(8));
+        let word =
+            self.forest.roles.get(start..)?.first_chunk().filter(|it| (start == edges.start) | (it[0] < role.0))?;
+        Some((start, bytes::marks(*word, role.0) & !u64::MAX.unbounded_shl(8 * (edges.end - start) as u32)))
     }
 
     pub fn has(self, role: Role) -> bool {
@@ -217,11 +225,19 @@ impl<'a> Node<'a> {
 /// the other fields follow it.
 #[inline]
 fn first(roles: &[u8], role: u8) -> usize {
-    match roles.last_chunk::<16>() {
-        _ if roles.first().is_none_or(|other| *other >= role) => 0,
-        Some(last) if last[0] < role => roles.len() - last.iter().filter(|other| **other >= role).count(),
-        _ => roles.partition_point(|other| *other < role),
-    }
+    if roles.first().is_none_or(|other| *other >= role) { 0 } else { search(roles, role) }
+}
+
+/// A loop over a long list asks for its end in every pass, so the last answer is tried first.
+fn search(roles: &[u8], role: u8) -> usize {
+    thread_local!(static LATEST: Cell<usize> = const { Cell::new(0) });
+    LATEST.with(|latest| {
+        if !matches!(roles.get(latest.get().wrapping_sub(1)..), Some([before, at, ..]) if *before < role && role <= *at)
+        {
+            latest.set(roles.partition_point(|other| *other < role));
+        }
+        latest.get()
+    })
 }
 
 impl PartialEq for Node<'_> {

@@ -15,6 +15,8 @@ const LONGEST_KEY: usize = 160;
 // An expression is remembered for as long as it has credit, which takes one hit in three. Otherwise it is tried now
 // and then.
 const MOST_CREDIT: i32 = 1 << 15;
+/// Numbers such as dates repeat at once or never, while a text's words take a while.
+const FIRST_CREDIT_FOR_NUMBERS: i32 = 1 << 9;
 const HIT: i32 = 32;
 const MISS: i32 = -16;
 const BYPASS: i32 = 1;
@@ -26,9 +28,10 @@ pub struct Memos {
     bytes: Cell<i64>,
 }
 
+#[derive(Default)]
 struct Memo {
     table: Table,
-    credit: i32,
+    credit: Option<i32>,
 }
 
 /// Works out an expression from its one input.
@@ -38,9 +41,11 @@ impl Memos {
     pub fn recall(&self, number: usize, key: Key<'_>, work: Work<'_>) -> Result<Value> {
         let mut memos = self.memos.borrow_mut();
         if memos.len() <= number {
-            memos.resize_with(number + 1, || Memo { table: Table::default(), credit: MOST_CREDIT });
+            memos.resize_with(number + 1, Memo::default);
         }
         let Memo { table, credit } = &mut memos[number];
+        let credit =
+            credit.get_or_insert(if matches!(key, Key::Text(_)) { MOST_CREDIT } else { FIRST_CREDIT_FOR_NUMBERS });
         if *credit < 0 || matches!(key, Key::Text(text) if text.len() > LONGEST_KEY) {
             *credit += if *credit < 0 { BYPASS } else { 0 };
             return work(if let Key::Text(text) = key { Value::Str(text.clone()) } else { key.to_value() });

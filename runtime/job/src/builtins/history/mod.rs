@@ -163,18 +163,23 @@ pub fn speaks_of_fix(log: &str) -> bool {
         !log[..start].ends_with(is_in_word) && words.next().is_some_and(is_known)
     };
     // Few places begin like one of the words. Without branches, a whole block of places is tested at once.
-    let begins = |bytes: &[u8; 3]| {
-        let [a, b, c] = bytes.map(|byte| byte | 0x20);
-        [b"fix", b"err", b"bug", b"iss"].iter().fold(false, |any, it| any | (a == it[0]) & (b == it[1]) & (c == it[2]))
+    let beginnings = |block: &[u8; BLOCK + 2]| {
+        let begins = |at: usize| {
+            let [a, b, c] = [block[at] | 0x20, block[at + 1] | 0x20, block[at + 2] | 0x20];
+            let is = |it: &[u8; 3]| (a == it[0]) & (b == it[1]) & (c == it[2]);
+            u8::from(is(b"fix") | is(b"err") | is(b"bug") | is(b"iss"))
+        };
+        let mut places = [0; BLOCK];
+        places.iter_mut().enumerate().for_each(|(at, place)| *place = begins(at));
+        places
     };
     (0..log.len()).step_by(BLOCK).any(|first| {
-        let (rest, mut block) = (&log.as_bytes()[first..], [0; BLOCK + 2]);
-        match rest.first_chunk() {
-            Some(whole) => block = *whole,
-            None => block[..rest.len()].copy_from_slice(rest),
-        }
-        let places = || block.array_windows().map(begins);
-        places().fold(false, |any, it| any | it) && places().zip(first..).any(|(it, start)| it && is_word_at(start))
+        let (rest, mut padded) = (&log.as_bytes()[first..], [0; BLOCK + 2]);
+        let places = beginnings(rest.first_chunk().unwrap_or_else(|| {
+            padded[..rest.len()].copy_from_slice(rest);
+            &padded
+        }));
+        places != [0; BLOCK] && places.iter().zip(first..).any(|(place, start)| *place != 0 && is_word_at(start))
     })
 }
 
