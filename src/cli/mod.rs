@@ -14,7 +14,6 @@ mod study;
 
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
-use std::process::ExitCode;
 
 use anyhow::Result;
 use boa_fuse_schedule::command::{Schedule, Simulate};
@@ -87,7 +86,8 @@ impl std::fmt::Display for Usage {
 
 impl std::error::Error for Usage {}
 
-pub fn main() -> ExitCode {
+/// Gives the exit status.
+pub fn main() -> u8 {
     let Cli { command, run, quiet, .. } = Cli::parse_from(arguments());
     let console = Console::new(quiet);
     let result = crate::interrupt::install().map_err(Into::into).and_then(|()| match command {
@@ -115,7 +115,7 @@ pub fn main() -> ExitCode {
             .any(|cause| cause.downcast_ref::<std::io::Error>().is_some_and(|it| it.kind() == ErrorKind::BrokenPipe))
     };
     let error = result.err().filter(|error| !is_closed_pipe(error)).inspect(|error| console.error(error));
-    ExitCode::from(if error.is_some_and(|error| error.is::<Usage>()) { 2 } else { u8::from(console.take_failure()) })
+    if error.is_some_and(|error| error.is::<Usage>()) { 2 } else { u8::from(console.take_failure()) }
 }
 
 /// A command must be the first word, or it is taken for a program, so `--quiet` is moved behind it.
