@@ -8,7 +8,7 @@ use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
-use boa_fuse_dataset::{Dataset, Level, Needs, Segment, Threads};
+use boa_fuse_dataset::{Dataset, Level, Needs, Segment};
 use boa_fuse_job::builtins::{files::iskind, float_text};
 use boa_fuse_job::forest::{Forest, Node, tag};
 use boa_fuse_job::schema::{CodeRepository, Declaration, Expression, ExpressionKind, NodeType, Project, TypeKind};
@@ -73,7 +73,7 @@ impl Scan {
             let (mut tally, mut segment) = (Tally::default(), Segment::default());
             while let Some(info) = dataset.segments().get(next.fetch_add(1, Ordering::Relaxed)) {
                 let needs = Needs { revisions: false, parsed: Level::Head, trees: Level::Head };
-                dataset.load_into(info, needs, Threads::One, &mut segment)?;
+                dataset.load_into(info, needs, 1, &mut segment)?;
                 tally = tally.plus(segment.with_forest(|history| self.question.ask(history, &segment.projects)));
             }
             Ok(tally)

@@ -163,6 +163,8 @@ impl Compiled {
             body_clauses: clauses_on(&[Statement, Expression, Variable, Type, Modifier]),
             uses_graphs: program.expressions().any(|expr| matches!(expr.ty, self::Type::Opaque(_))),
             reads_logs: program.expressions().any(|expr| matches!(expr.op, Op::Field(field) if field.name == "log")),
+            reads_files: clauses_on(&[ChangedFile]) > 0
+                || program.expressions().any(|expr| expr.ty == self::Type::Node(ChangedFile)),
         }
     }
 }

@@ -62,11 +62,11 @@ fn format_1_opens_and_a_newer_one_is_refused_and_kept() {
     lab.census("dataset");
 
     let manifest = "dataset/boa-fuse-dataset.json";
-    let newer = lab.read(manifest).replacen(r#""format":1"#, r#""format":2"#, 1);
+    let newer = lab.read(manifest).replacen(r#""format":1"#, r#""format":99"#, 1);
     lab.write(manifest, &newer);
-    lab.run(&["census.boa", "--data=dataset"]).fails(1, manifest).says("it has format 2");
+    lab.run(&["census.boa", "--data=dataset"]).fails(1, manifest).says("it has format 99");
     for source in [&fixture(), fixture_repositories()] {
-        lab.run(&["ingest", source, "--out=dataset"]).fails(1, "it has format 2");
+        lab.run(&["ingest", source, "--out=dataset"]).fails(1, "it has format 99");
         assert_eq!(lab.read(manifest), newer);
     }
 }

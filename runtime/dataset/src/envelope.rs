@@ -1,4 +1,4 @@
-//! A manifest's file: `{"format":1,"checksum":"...","dataset":{...}}`. The checksum covers the very bytes of `dataset`.
+//! A manifest's file: `{"format":2,"checksum":"...","dataset":{...}}`. The checksum covers the very bytes of `dataset`.
 //!
 //! It is read as a stream, so that a reader holds only what it keeps of each project.
 

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::{Context, Result, ensure};
 use boa_fuse_job::forest::Forest;
 
-use crate::{Listed, Manifest, Needs, ProjectInfo, Segment, SegmentInfo, Threads, segment};
+use crate::{Listed, Manifest, Needs, ProjectInfo, Segment, SegmentInfo, segment};
 
 const MANIFEST: &str = "boa-fuse-dataset.json";
 /// The first file of a new dataset, and so the sign that a folder is ours.
@@ -85,14 +85,8 @@ impl<P: Listed> Dataset<P> {
         load(&self.path, info, needs)
     }
 
-    /// Like [`load`](Self::load), but reuses the memory of a segment that is no longer needed, which is faster.
-    pub fn load_into(
-        &self,
-        info: &SegmentInfo<P>,
-        needs: Needs,
-        threads: Threads,
-        segment: &mut Segment,
-    ) -> Result<()> {
+    /// Like [`load`](Self::load), but on up to so many threads, and in the memory of a segment that is no longer needed.
+    pub fn load_into(&self, info: &SegmentInfo<P>, needs: Needs, threads: usize, segment: &mut Segment) -> Result<()> {
         load_into(&self.path, info, needs, threads, segment)
     }
 }
@@ -199,7 +193,7 @@ fn holds<P>(folder: &Path, info: &SegmentInfo<P>) -> bool {
 
 fn load<P>(folder: &Path, info: &SegmentInfo<P>, needs: Needs) -> Result<Segment> {
     let mut segment = Segment::default();
-    load_into(folder, info, needs, Threads::One, &mut segment)?;
+    load_into(folder, info, needs, 1, &mut segment)?;
     Ok(segment)
 }
 
@@ -207,7 +201,7 @@ fn load_into<P>(
     folder: &Path,
     info: &SegmentInfo<P>,
     needs: Needs,
-    threads: Threads,
+    threads: usize,
     segment: &mut Segment,
 ) -> Result<()> {
     let mut read = || segment.read(File::open(folder.join(&info.file))?, Some(info), needs, threads);

@@ -21,11 +21,11 @@ pub use folder::{Dataset, Writer, is_dataset, write_segment};
 pub use manifest::{Listed, Manifest, ProjectBrief, ProjectInfo, SegmentInfo};
 pub use needs::{Level, Needs};
 pub use pack::Pack;
-pub use segment::{Segment, Threads};
+pub use segment::Segment;
 pub use statistics::{NodeCounts, Statistics};
 
 /// The version of the format that this crate writes, and the newest that it reads.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 /// The error for a dataset that a later boa-fuse wrote. Unlike a damaged one, it should not be replaced.
 #[derive(Debug)]

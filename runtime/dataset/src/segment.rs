@@ -1,6 +1,6 @@
-//! A segment's file: a header and four [blocks](crate::block), of which a job reads only those that it needs.
+//! A segment's file: a header and four parts made of [blocks](crate::block), of which a job reads only those that it needs.
 //!
-//! The header holds the length and checksum of each block, and its own checksum is the file's name.
+//! The header holds the length and checksum of each part, and its own checksum is the file's name.
 
 use std::io::{Cursor, Read, Seek, SeekFrom};
 
@@ -9,17 +9,17 @@ use boa_fuse_job::forest::{Builder, Columns, Forest, Node};
 use boa_fuse_job::schema::{Class, CodeRepository, NodeType, Project, Role};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
-use crate::block::{Decoder, Encoder, Unpacked};
+use crate::block::{self, Encoder};
 use crate::statistics::{Sizes, file_versions, head_files, tree_of};
 use crate::{FORMAT, Level, Needs, ProjectInfo, SegmentInfo, check_format};
 
 const MAGIC: &[u8; 12] = b"boa-fuse seg";
 const EXTENSION: &str = ".segment";
-const BLOCKS: usize = 4;
+const PARTS: usize = 4;
 const PREAMBLE_LENGTH: usize = MAGIC.len() + size_of::<u32>();
-const HEADER_LENGTH: usize = PREAMBLE_LENGTH + BLOCKS * 2 * size_of::<u64>();
+const HEADER_LENGTH: usize = PREAMBLE_LENGTH + PARTS * 2 * size_of::<u64>();
 
-/// The blocks, in the order of the file.
+/// In the order of the file.
 #[derive(Clone, Copy)]
 enum Part {
     /// The history forest without revisions.
@@ -38,41 +38,17 @@ pub struct Segment {
     pub trees: Columns,
     /// The `Project` nodes of `history`.
     pub projects: Vec<u32>,
-    /// Scratch memory, for the history and for the trees.
-    decoders: [Decoder; 2],
-    /// For the two threads.
-    unpacked: [Unpacked; 2],
-    stored: [Vec<u8>; BLOCKS],
-}
-
-/// How many threads may load a segment. A second is worth its start if a core would otherwise wait.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Threads {
-    One,
-    Two,
-}
-
-impl Threads {
-    fn both<T: Send>(self, own: impl FnOnce() -> Result<()>, other: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-        match self {
-            Threads::One => own().and(other()),
-            Threads::Two => std::thread::scope(|scope| {
-                let other = std::thread::Builder::new().spawn_scoped(scope, other)?;
-                own().and(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            }),
-        }
-    }
 }
 
 impl Segment {
     /// Decodes the bytes of a segment's file.
     pub fn decode(bytes: &[u8], needs: Needs) -> Result<Segment> {
         let mut segment = Segment::default();
-        segment.read::<ProjectInfo>(Cursor::new(bytes), None, needs, Threads::One)?;
+        segment.read::<ProjectInfo>(Cursor::new(bytes), None, needs, 1)?;
         Ok(segment)
     }
 
-    /// Makes the checksums of a file agree with its blocks, so that a fuzzer's changes reach the checks behind them.
+    /// Makes the checksums of a file agree with its parts, so that a fuzzer's changes reach the checks behind them.
     pub fn reseal(bytes: &mut [u8]) {
         let length = bytes.len() as u64;
         let Some((header, mut rest)) = bytes.split_first_chunk_mut() else { return };
@@ -85,9 +61,9 @@ impl Segment {
         visit(&Forest { trees: Some(&self.trees.forest()), ..self.history.forest() })
     }
 
-    /// Reads every block, the outline too.
+    /// Reads every part, the outline too.
     pub(crate) fn is_damaged(bytes: &[u8], info: &SegmentInfo) -> bool {
-        let fails = |needs| Segment::default().read(Cursor::new(bytes), Some(info), needs, Threads::One).is_err();
+        let fails = |needs| Segment::default().read(Cursor::new(bytes), Some(info), needs, 1).is_err();
         fails(Needs::default()) || fails(Needs::ALL)
     }
 
@@ -96,7 +72,7 @@ impl Segment {
         mut file: impl Read + Seek,
         info: Option<&SegmentInfo<P>>,
         needs: Needs,
-        threads: Threads,
+        threads: usize,
     ) -> Result<()> {
         self.projects.clear();
         let length = file.seek(SeekFrom::End(0))?;
@@ -107,49 +83,31 @@ impl Segment {
         let extents = extents(&header, length)?;
         ensure!(info.is_none_or(|info| info.file == file_name(&header)), "it is damaged: its name does not match");
 
-        let history_part = if needs.revisions { Part::History } else { Part::Outline };
-        let tree_parts = &[Part::HeadTrees, Part::OtherTrees][..needs.trees as usize];
-        for &part in [history_part].iter().chain(tree_parts) {
-            let (Extent { start, length, checksum }, stored) =
-                (extents[part as usize], &mut self.stored[part as usize]);
-            stored.resize(usize::try_from(length)?, 0);
+        let mut read_part = |part: &Part| {
+            let Extent { start, length, checksum } = extents[*part as usize];
+            let mut bytes = vec![0; usize::try_from(length)?];
             file.seek(SeekFrom::Start(start))?;
-            file.read_exact(stored)?;
-            ensure!(xxh3_64(stored) == checksum, "it is damaged: a checksum does not match");
-        }
-        let projects = self.decode_blocks(history_part, needs.trees, threads).context("it is damaged")?;
-
+            file.read_exact(&mut bytes)?;
+            ensure!(xxh3_64(&bytes) == checksum, "it is damaged: a checksum does not match");
+            Ok(bytes)
+        };
+        let history_parts = [read_part(if needs.revisions { &Part::History } else { &Part::Outline })?];
+        let tree_parts = [Part::HeadTrees, Part::OtherTrees][..needs.trees as usize].iter().map(read_part);
+        let tree_parts = tree_parts.collect::<Result<Vec<_>>>()?;
         let Segment { history, trees, .. } = self;
+        let [projects, _] =
+            block::load([(&history_parts, history), (&tree_parts, trees)], threads).context("it is damaged")?;
+
         let is_listed = info.is_none_or(|info| info.projects.len() == projects.len());
         let are_projects = projects.iter().all(|index| has_type(history, *index, NodeType::Project) == Some(true));
         ensure!(is_listed && are_projects, "it is damaged: it does not hold the projects that it should");
         let is_tree = |root: u32| has_type(trees, root, NodeType::ASTRoot).unwrap_or(needs.trees < Level::All);
         let mut edges = history.roles.iter().zip(&history.targets);
-        let are_trees = edges.all(|(role, root)| Role(*role).class() != Class::Tree || is_tree(*root));
+        let are_trees = needs.trees == Level::None
+            || edges.all(|(role, root)| Role(*role).class() != Class::Tree || is_tree(*root));
         ensure!(are_trees, "it is damaged: a file's tree is missing");
         self.projects = projects;
         Ok(())
-    }
-
-    /// Gives the roots of the history. The trees take longest, so a second thread unpacks some of them too.
-    fn decode_blocks(&mut self, history_part: Part, level: Level, threads: Threads) -> Result<Vec<u32>> {
-        let Segment { history, trees, decoders: [history_decoder, tree_decoder], unpacked, stored, .. } = self;
-        let [small, large] = unpacked;
-        history_decoder.begin(history);
-        tree_decoder.begin(trees);
-        let unpack = |part: Part, block: &mut Unpacked| block.fill(&stored[part as usize]);
-        let mut decode_history =
-            |block: &mut _| unpack(history_part, block).and_then(|()| history_decoder.append(block, history));
-        let mut append_trees = |block: &mut _| tree_decoder.append(block, trees).map(drop);
-        let mut decode_head = |block: &mut _| unpack(Part::HeadTrees, block).and_then(|()| append_trees(block));
-        match level {
-            Level::None => decode_history(small),
-            Level::Head => threads.both(|| decode_head(large), || decode_history(small)),
-            Level::All => {
-                threads.both(|| decode_head(small), || unpack(Part::OtherTrees, large))?;
-                threads.both(|| append_trees(large), || decode_history(small))
-            }
-        }
     }
 }
 
@@ -166,24 +124,24 @@ pub(crate) fn encode(history: Forest<'_>, projects: &[u32], trees: Forest<'_>) -
     for (project, distinct) in nodes().zip(&mut distinct) {
         distinct[1] = tree_encoder.add(head_files(project).filter_map(tree_of))?;
     }
-    let head_trees = tree_encoder.finish_block(&[])?;
+    let head_trees = tree_encoder.finish_part(&[])?;
     for (project, distinct) in nodes().zip(&mut distinct) {
         distinct[2] = tree_encoder.add(file_versions(project).filter_map(tree_of))?;
     }
-    let other_trees = tree_encoder.finish_block(&[])?;
+    let other_trees = tree_encoder.finish_part(&[])?;
     let tree_indices = tree_encoder.into_indices();
 
     let mut encoder = Encoder::new(history, &tree_indices);
     for (project, distinct) in projects.iter().zip(&mut distinct) {
         distinct[0] = encoder.add([*project])?;
     }
-    let full_history = encoder.finish_block(projects)?;
+    let full_history = encoder.finish_part(projects)?;
     let outline = encode_outline(nodes(), &tree_indices)?;
 
-    let blocks: [&[u8]; BLOCKS] = [&outline, &full_history, &head_trees, &other_trees];
-    let header = make_header(blocks);
+    let parts: [&[u8]; PARTS] = [&outline, &full_history, &head_trees, &other_trees];
+    let header = make_header(parts);
     let mut bytes = header.to_vec();
-    blocks.iter().for_each(|block| bytes.extend_from_slice(block));
+    parts.iter().for_each(|part| bytes.extend_from_slice(part));
 
     // The reader knows what a sound forest is, and nothing that it would refuse should reach the disk.
     let segment = Segment::decode(&bytes, Needs::ALL).context("the new segment does not read back")?;
@@ -197,7 +155,7 @@ fn encode_outline<'a>(projects: impl Iterator<Item = Node<'a>>, tree_indices: &[
     let projects: Vec<_> = projects.map(|project| copy_without_revisions(project, &mut outline)).collect();
     let mut encoder = Encoder::new(outline.forest(), tree_indices);
     encoder.add(projects.iter().copied())?;
-    encoder.finish_block(&projects)
+    encoder.finish_part(&projects)
 }
 
 fn copy_without_revisions(node: Node<'_>, builder: &mut Builder) -> u32 {
@@ -224,7 +182,7 @@ fn describe(segment: &Segment, distinct: Vec<[u64; 3]>) -> Vec<ProjectInfo> {
     projects.zip(distinct).map(describe).collect()
 }
 
-/// Where a block lies in the file.
+/// Where a part lies in the file.
 #[derive(Clone, Copy, Default)]
 struct Extent {
     start: u64,
@@ -232,18 +190,18 @@ struct Extent {
     checksum: u64,
 }
 
-fn make_header(blocks: [&[u8]; BLOCKS]) -> [u8; HEADER_LENGTH] {
-    let words = blocks.iter().flat_map(|block| [block.len() as u64, xxh3_64(block)]);
+fn make_header(parts: [&[u8]; PARTS]) -> [u8; HEADER_LENGTH] {
+    let words = parts.iter().flat_map(|part| [part.len() as u64, xxh3_64(part)]);
     let bytes = MAGIC.iter().copied().chain(FORMAT.to_le_bytes()).chain(words.flat_map(u64::to_le_bytes));
     let mut header = [0; HEADER_LENGTH];
     header.iter_mut().zip(bytes).for_each(|(slot, byte)| *slot = byte);
     header
 }
 
-fn extents(header: &[u8; HEADER_LENGTH], file_length: u64) -> Result<[Extent; BLOCKS]> {
+fn extents(header: &[u8; HEADER_LENGTH], file_length: u64) -> Result<[Extent; PARTS]> {
     let format = header.strip_prefix(MAGIC).and_then(|rest| rest.first_chunk());
     check_format(u32::from_le_bytes(*format.context("it is damaged, or is not a segment")?))?;
-    let (mut extents, mut start) = ([Extent::default(); BLOCKS], HEADER_LENGTH as u64);
+    let (mut extents, mut start) = ([Extent::default(); PARTS], HEADER_LENGTH as u64);
     for (extent, words) in extents.iter_mut().zip(header[PREAMBLE_LENGTH..].as_chunks().0.chunks(2)) {
         *extent = Extent { start, length: u64::from_le_bytes(words[0]), checksum: u64::from_le_bytes(words[1]) };
         start = start.saturating_add(extent.length);

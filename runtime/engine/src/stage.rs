@@ -49,7 +49,7 @@ pub fn map(
     let mut partials: Vec<_> = job.programs.iter().map(Partial::new).collect();
     let work = || {
         let (context, mut spare) = (Context { library, options, observer }, None);
-        let segments = Segments::new(&dataset, job.needs, tasks, options);
+        let segments = Segments::new(&dataset, job, tasks, options);
         for task in tasks {
             let members: Vec<_> = task.programs.iter().map(|&program| &all[program]).collect();
             let (mapped, _) = run::map::map(context, &members, (&segments, &task.splits), &mut spare);

@@ -77,6 +77,16 @@ pub fn marks(word: [u8; 8], wanted: u8) -> u64 {
     !(((differences & LOW_BITS) + LOW_BITS) | differences | LOW_BITS)
 }
 
+/// The positions of the bits that are set.
+#[inline]
+pub fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let position = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        position
+    })
+}
+
 /// The offset at which the needle first stands.
 pub fn find(text: &str, needle: &str) -> Option<usize> {
     if is_searched_by_words(needle) { search::<false>(text.as_bytes(), needle.as_bytes()) } else { text.find(needle) }

@@ -1,80 +1,123 @@
-//! Appending a block to a forest, and checking on the way all that walks take for granted.
+//! Decoding one block into its share of a forest's columns, and checking on the way all that walks take for granted.
 
 use std::mem;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use anyhow::{Context, Result, ensure};
-use boa_fuse_job::forest::{Columns, MAX_DEPTH};
+use boa_fuse_job::forest::MAX_DEPTH;
 use boa_fuse_job::schema::NodeType;
 
+use super::stored::Stored;
 use super::unpack::{Run, Source, Unpacked};
-use super::{Stream, width};
+use super::{Counts, Stream, width};
 
-/// What decoding knows of a forest beyond its columns.
-#[derive(Default)]
-pub struct Decoder {
-    /// The depth of the tree under each node of the forest.
-    depths: Vec<u16>,
-    /// The nodes that wait for their fresh edge.
-    orphans: Vec<u32>,
+/// What the threads tell each other of a node: its depth above its type, or zero until it is decoded.
+pub(super) struct Fact(pub u32);
+
+impl Fact {
+    fn new(tag: u16, depth: u32) -> Fact {
+        Fact(depth << 8 | u32::from(tag >> 8))
+    }
+
+    /// The depth of the tree under the node, if it is decoded and has this type.
+    #[inline]
+    pub fn depth_as(self, ty: NodeType) -> Option<u32> {
+        (self.0 as u8 == ty as u8 && self.0 != 0).then_some(self.0 >> 8)
+    }
 }
 
-impl Decoder {
-    /// Empties a forest, for blocks to be appended to it.
-    pub fn begin(&mut self, columns: &mut Columns) {
-        let Columns { tags, starts, roles, targets, text_starts, text, numbers } = columns;
-        tags.clear();
-        starts.truncate(1);
-        roles.clear();
-        targets.clear();
-        text_starts.truncate(1);
-        text.clear();
-        numbers.clear();
-        self.depths.clear();
+pub(super) const WRONG_CHILD: &str = "a node has a child that it cannot have";
+
+/// A stretch of each of a forest's columns.
+pub(super) struct Share<'a> {
+    /// What lies before it.
+    pub before: Counts,
+    /// A [`Fact`] for each node of the whole forest.
+    pub facts: &'a [AtomicU32],
+    pub tags: &'a mut [u16],
+    /// Where the edges of each node end.
+    pub ends: &'a mut [u32],
+    pub roles: &'a mut [u8],
+    pub targets: &'a mut [u32],
+    pub text_ends: &'a mut [u32],
+    pub text: &'a mut [u8],
+    pub numbers: &'a mut [i64],
+}
+
+/// What is left to do for a decoded block.
+#[derive(Default)]
+pub(super) struct Decoded {
+    /// Unchecked.
+    pub roots: Vec<u32>,
+    /// Children in earlier blocks that were not known to have their type, since another thread may still be at them.
+    pub doubts: Vec<(u32, NodeType)>,
+    /// Of its deepest tree, without those children.
+    pub depth: u32,
+}
+
+impl<'a> Share<'a> {
+    /// Takes a block's share off the front.
+    pub fn split_off(&mut self, counts: Counts) -> Option<Share<'a>> {
+        let before = self.before;
+        self.before = before + counts;
+        Some(Share {
+            before,
+            facts: self.facts,
+            tags: self.tags.split_off_mut(..counts.nodes)?,
+            ends: self.ends.split_off_mut(..counts.nodes)?,
+            roles: self.roles.split_off_mut(..counts.edges)?,
+            targets: self.targets.split_off_mut(..counts.edges)?,
+            text_ends: self.text_ends.split_off_mut(..counts.texts)?,
+            text: self.text.split_off_mut(..counts.text_bytes)?,
+            numbers: self.numbers.split_off_mut(..counts.numbers)?,
+        })
     }
 
-    /// Gives the block's roots, unchecked.
-    pub fn append(&mut self, block: &mut Unpacked, columns: &mut Columns) -> Result<Vec<u32>> {
-        if columns.text.is_empty() {
-            mem::swap(&mut columns.text, &mut block.text);
-        } else {
-            columns.text.push_str(&block.text);
-        }
-        let longest = (columns.tags.len() + block.counts.nodes).max(columns.roles.len() + block.counts.edges);
-        ensure!(longest.max(columns.text.len()) < u32::MAX as usize, "a forest is too large");
-
-        let (first_text, first_number) = (columns.text_starts.len() - 1, columns.numbers.len());
-        append_texts_and_numbers(block, columns)?;
-        self.append_nodes(block, first_text as u32, first_number as u32, columns)?;
-
+    pub fn decode(mut self, stored: &Stored<'_>, block: &mut Unpacked) -> Result<Decoded> {
+        block.fill(stored, self.text)?;
+        self.decode_texts_and_numbers(block)?;
         let mut roots = block.stream(Stream::Roots);
-        std::iter::from_fn(|| (!roots.0.is_empty()).then(|| roots.small())).collect()
+        let roots = std::iter::from_fn(|| (!roots.0.is_empty()).then(|| roots.small())).collect::<Result<_>>()?;
+        Ok(Decoded { roots, ..self.decode_nodes(block, stored.counts)? })
     }
 
-    fn append_nodes(&mut self, block: &Unpacked, mut text: u32, mut number: u32, columns: &mut Columns) -> Result<()> {
-        let (Decoder { depths, orphans }, Unpacked { counts, shapes, runs, .. }) = (self, block);
-        let Columns { tags, starts, roles, targets, text_starts, numbers, .. } = columns;
+    fn decode_texts_and_numbers(&mut self, block: &Unpacked) -> Result<()> {
+        let (text, mut lengths, mut end) = (str::from_utf8(self.text)?, block.stream(Stream::TextLengths), 0usize);
+        for slot in &mut *self.text_ends {
+            end = end.saturating_add(lengths.small()?);
+            ensure!(text.is_char_boundary(end), "a text ends in the wrong place");
+            *slot = (self.before.text_bytes + end) as u32;
+        }
+        let mut numbers = block.stream(Stream::Numbers);
+        self.numbers.iter_mut().try_for_each(|slot| numbers.signed().map(|number| *slot = number))
+    }
+
+    fn decode_nodes(self, block: &Unpacked, counts: Counts) -> Result<Decoded> {
+        let Share { before, facts, tags, ends, roles, targets, .. } = self;
         let [mut nodes, mut old_nodes, mut old_texts, mut values] =
             [Stream::Nodes, Stream::OldNodes, Stream::OldTexts, Stream::Values].map(|id| block.stream(id));
-        let (first_node, mut edge, mut tree) = (tags.len(), roles.len(), 0i64);
-        let (node_count, edge_count, text_count) =
-            (first_node + counts.nodes, edge + counts.edges, text_starts.len() - 1);
-        let (node_width, text_width) = (width(node_count), width(text_count));
-        let (tags, depths, starts) = (grow(tags, node_count), grow(depths, node_count), grow(starts, node_count + 1));
-        let (roles, targets) = (grow(roles, edge_count), grow(targets, edge_count));
-        orphans.clear();
+        let (mut text, mut number, mut edge, mut tree) = (before.texts as u32, before.numbers as u32, 0, 0i64);
+        let after = before + counts;
+        let (node_width, text_width) = (width(after.nodes), width(after.texts));
+        // The nodes that wait for their fresh edge.
+        let (mut orphans, mut decoded) = (Vec::new(), Decoded::default());
 
-        for node in first_node..node_count {
-            let shape = shapes.get(nodes.small::<usize>()?).context("a node has an unknown shape")?;
+        for ((node, tag), end) in (before.nodes..).zip(tags).zip(ends) {
+            let shape = block.shapes.get(nodes.small::<usize>()?).context("a node has an unknown shape")?;
             let adopted = orphans.len().checked_sub(shape.fresh_children as usize).context("a child is missing")?;
             let (mut orphan, mut depth) = (adopted, 0);
             let mut child = |index: u32, ty: NodeType| {
-                let is_sound = (index as usize) < node && tags[index as usize] >> 8 == ty as u16;
-                ensure!(is_sound, "a node has a child that it cannot have");
-                depth = depth.max(depths[index as usize]);
+                match facts[..node].get(index as usize).and_then(|fact| Fact(fact.load(Relaxed)).depth_as(ty)) {
+                    Some(below) => depth = depth.max(below),
+                    None => {
+                        ensure!((index as usize) < before.nodes, WRONG_CHILD);
+                        decoded.doubts.push((index, ty));
+                    }
+                }
                 Ok(index)
             };
-            for &Run { role, source, count } in &runs[shape.runs.start as usize..shape.runs.end as usize] {
-                ensure!(count as usize <= edge_count - edge, "a block has more edges than it counts");
+            for &Run { role, source, count } in &block.runs[shape.runs.start as usize..shape.runs.end as usize] {
+                ensure!(count as usize <= counts.edges - edge, "a block has more edges than it counts");
                 for _ in 0..count {
                     roles[edge] = role;
                     targets[edge] = match source {
@@ -93,38 +136,16 @@ impl Decoder {
                     edge += 1;
                 }
             }
-            ensure!(usize::from(depth) < MAX_DEPTH, "a tree is more than {MAX_DEPTH} deep");
-            (tags[node], depths[node], starts[node + 1]) = (shape.tag, depth + 1, edge as u32);
+            ensure!((depth as usize) < MAX_DEPTH, "a tree is more than {MAX_DEPTH} deep");
+            (*tag, *end, decoded.depth) = (shape.tag, (before.edges + edge) as u32, decoded.depth.max(depth + 1));
+            facts[node].store(Fact::new(shape.tag, depth + 1).0, Relaxed);
             orphans.truncate(adopted);
             orphans.push(node as u32);
         }
-        let is_whole = (edge, text as usize, number as usize) == (edge_count, text_count, numbers.len());
+        let is_whole = (edge, text as usize, number as usize) == (counts.edges, after.texts, after.numbers);
         ensure!(is_whole, "a block does not hold what it counts");
-        Ok(())
+        Ok(decoded)
     }
-}
-
-fn append_texts_and_numbers(block: &Unpacked, columns: &mut Columns) -> Result<()> {
-    let mut lengths = block.stream(Stream::TextLengths);
-    let mut end = columns.text_starts.last().map_or(0, |end| *end as usize);
-    columns.text_starts.reserve_exact(block.counts.texts);
-    for _ in 0..block.counts.texts {
-        end = end.saturating_add(lengths.small()?);
-        ensure!(columns.text.is_char_boundary(end), "a text ends in the wrong place");
-        columns.text_starts.push(end as u32);
-    }
-    let mut numbers = block.stream(Stream::Numbers);
-    columns.numbers.reserve_exact(block.counts.numbers);
-    for _ in 0..block.counts.numbers {
-        columns.numbers.push(numbers.signed()?);
-    }
-    Ok(())
-}
-
-fn grow<T: Copy + Default>(column: &mut Vec<T>, length: usize) -> &mut [T] {
-    column.reserve_exact(length - column.len());
-    column.resize(length, T::default());
-    column
 }
 
 /// Steps a counter, and gives what it was.

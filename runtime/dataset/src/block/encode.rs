@@ -12,6 +12,12 @@ use super::bytes::{fixed, put, put_signed};
 use super::{Counts, STREAMS, Stream, least_stored_length, width};
 
 const ZSTD_LEVEL: i32 = 6;
+/// A block of this many edges takes a few milliseconds to decode.
+const LEAST_BLOCK_EDGES: usize = 1 << 18;
+/// A block is also this share of the blocks before it in its part, since a longer one compresses better.
+const BLOCK_SHARE: usize = 8;
+/// So many bytes of text take as long to decode as an edge does.
+const BYTES_PER_EDGE: usize = 6;
 const UNSEEN: u32 = u32::MAX;
 
 pub struct Encoder<'a> {
@@ -22,6 +28,10 @@ pub struct Encoder<'a> {
     texts: Renumbering,
     numbers: Renumbering,
     block: Block,
+    /// The part's finished blocks, the length of their streams, and their [work](Block::work).
+    part: Vec<u8>,
+    length: usize,
+    work: usize,
 }
 
 /// The block that is being written.
@@ -69,6 +79,9 @@ impl<'a> Encoder<'a> {
             texts: Renumbering::new(source.text_starts.len()),
             numbers: Renumbering::new(source.numbers.len()),
             block: Block::default(),
+            part: Vec::new(),
+            length: 0,
+            work: 0,
         }
     }
 
@@ -93,6 +106,10 @@ impl<'a> Encoder<'a> {
                         path.push((child, 0));
                     }
                 } else {
+                    if self.block.work() >= LEAST_BLOCK_EDGES.max(self.work / BLOCK_SHARE) {
+                        self.finish_block()?;
+                        fresh.fill(false);
+                    }
                     let first = fresh.len() - *followed;
                     self.write_node(*node, &fresh[first..])?;
                     fresh.truncate(first);
@@ -138,6 +155,7 @@ impl<'a> Encoder<'a> {
                     streams[Stream::Text as usize].extend_from_slice(text.as_bytes());
                     put(&mut streams[Stream::TextLengths as usize], text.len() as u64);
                     counts.texts += 1;
+                    counts.text_bytes += text.len();
                     return Ok(true);
                 }
             },
@@ -161,28 +179,37 @@ impl<'a> Encoder<'a> {
         Ok(false)
     }
 
-    /// The block of the nodes added since the last one. `roots` are nodes of the source that have been added.
-    pub fn finish_block(&mut self, roots: &[u32]) -> Result<Vec<u8>> {
+    /// The blocks of the nodes added since the last part. `roots` are among those, as nodes of the source.
+    pub fn finish_part(&mut self, roots: &[u32]) -> Result<Vec<u8>> {
+        for root in roots {
+            put(&mut self.block.streams[Stream::Roots as usize], self.nodes.indices[*root as usize].into());
+        }
+        if self.block.counts.nodes > 0 {
+            self.finish_block()?;
+        }
+        let mut part = mem::take(&mut self.part);
+        part.resize(part.len().max(least_stored_length(self.length)), 0);
+        (self.length, self.work) = (0, 0);
+        Ok(part)
+    }
+
+    fn finish_block(&mut self) -> Result<()> {
+        self.work += self.block.work();
         let Block { counts, mut streams, old_nodes, old_texts, .. } = mem::take(&mut self.block);
         streams[Stream::OldNodes as usize] = fixed(&old_nodes, width(self.nodes.next as usize));
         streams[Stream::OldTexts as usize] = fixed(&old_texts, width(self.texts.next as usize));
-        for root in roots {
-            put(&mut streams[Stream::Roots as usize], self.nodes.indices[*root as usize].into());
-        }
-
-        let mut bytes = Vec::new();
         for count in [counts.nodes, counts.edges, counts.texts, counts.numbers] {
-            put(&mut bytes, count as u64);
+            put(&mut self.part, count as u64);
         }
         let mut compressor = zstd::bulk::Compressor::new(ZSTD_LEVEL)?;
         for stream in &streams {
             let frame = compressor.compress(stream)?;
-            put(&mut bytes, stream.len() as u64);
-            put(&mut bytes, frame.len() as u64);
-            bytes.extend(frame);
+            put(&mut self.part, stream.len() as u64);
+            put(&mut self.part, frame.len() as u64);
+            self.part.extend(frame);
+            self.length += stream.len();
         }
-        bytes.resize(bytes.len().max(least_stored_length(streams.iter().map(Vec::len).sum())), 0);
-        Ok(bytes)
+        Ok(())
     }
 
     /// The new index of each node of the source that was added.
@@ -192,6 +219,11 @@ impl<'a> Encoder<'a> {
 }
 
 impl Block {
+    /// The time to decode it, in edges.
+    fn work(&self) -> usize {
+        self.counts.edges + self.counts.text_bytes / BYTES_PER_EDGE
+    }
+
     fn write_shape(&mut self, tag: u16) {
         self.shape.clear();
         put(&mut self.shape, tag.into());

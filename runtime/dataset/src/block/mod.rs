@@ -1,8 +1,9 @@
-//! A run of a forest's nodes as compressed streams. A block may refer to the blocks before it in the same forest.
+//! A run of a forest's nodes as compressed streams. A block may refer to the blocks before it in the same forest, but
+//! is decoded without them, so that threads can share a forest's blocks out.
 //!
 //! Nodes are numbered as a depth-first walk leaves them, and texts and numbers as the nodes first use them. So the
 //! first edge to anything, its *fresh* edge, needs no target: a fresh text is the next text, and a node's fresh
-//! children are the latest nodes that have no parent yet. Only the other edges, the *old* ones, spell theirs out.
+//! children are the block's latest nodes that have no parent yet. Only the other, *old* edges spell theirs out.
 //!
 //! A node's tag, with the roles and freshness of its edges, is its *shape*. There are few shapes, so a node takes
 //! about a byte, and the decoder checks each against the schema only once.
@@ -10,14 +11,17 @@
 mod bytes;
 mod decode;
 mod encode;
+mod load;
+mod stored;
 mod unpack;
 
-pub use bytes::{put as put_integer, split_integer};
-pub(crate) use decode::Decoder;
-pub(crate) use encode::Encoder;
-pub(crate) use unpack::Unpacked;
+use std::ops::Add;
 
-/// A block is its [`Counts`], then for each stream its length, its stored length and a zstd frame, then padding.
+pub use bytes::{put as put_integer, split_integer};
+pub(crate) use encode::Encoder;
+pub(crate) use load::load;
+
+/// A block is its [`Counts`], then for each stream its length, its stored length and a zstd frame.
 #[derive(Clone, Copy)]
 enum Stream {
     /// The texts, end to end.
@@ -40,13 +44,29 @@ enum Stream {
 
 const STREAMS: usize = Stream::Roots as usize + 1;
 
-/// What a block adds to its forest.
-#[derive(Clone, Copy, Default)]
+/// What some blocks add to their forest.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Counts {
     nodes: usize,
     edges: usize,
     texts: usize,
     numbers: usize,
+    /// Not stored with the others, since it is the length of a stream.
+    text_bytes: usize,
+}
+
+impl Add for Counts {
+    type Output = Counts;
+
+    fn add(self, other: Counts) -> Counts {
+        Counts {
+            nodes: self.nodes + other.nodes,
+            edges: self.edges + other.edges,
+            texts: self.texts + other.texts,
+            numbers: self.numbers + other.numbers,
+            text_bytes: self.text_bytes + other.text_bytes,
+        }
+    }
 }
 
 /// The bytes that an index below `count` takes.
@@ -54,7 +74,7 @@ fn width(count: usize) -> usize {
     count.bit_width().div_ceil(8).clamp(1, 4) as usize
 }
 
-/// The fewest bytes that may stand for streams of this length. The encoder pads a block that compresses better, so
+/// The fewest bytes that may stand for streams of this length. The encoder pads blocks that compress better, so
 /// the decoder can refuse to let a small file ask for much memory.
 fn least_stored_length(length: usize) -> usize {
     length.saturating_sub(1 << 16) / 256

@@ -1,24 +1,22 @@
-//! The part of decoding a block that does not depend on the blocks before it.
+//! Decompressing a block, and checking its shapes against the schema.
 
-use std::mem;
 use std::ops::Range;
 
 use anyhow::{Context, Result, bail, ensure};
 use boa_fuse_job::schema::{Class, FieldType, NodeInfo, NodeType, Role};
 
 use super::bytes::Input;
-use super::{Counts, STREAMS, Stream, least_stored_length};
+use super::stored::Stored;
+use super::{STREAMS, Stream};
 
 /// A block whose streams are decompressed and whose shapes are checked. Its memory is worth keeping for the next.
 #[derive(Default)]
-pub struct Unpacked {
+pub(super) struct Unpacked {
     zstd: zstd::bulk::Decompressor<'static>,
-    pub(super) counts: Counts,
     /// But for the text.
     streams: [Vec<u8>; STREAMS],
-    pub(super) text: String,
-    pub(super) shapes: Vec<Shape>,
-    pub(super) runs: Vec<Run>,
+    pub shapes: Vec<Shape>,
+    pub runs: Vec<Run>,
 }
 
 pub(super) struct Shape {
@@ -49,35 +47,23 @@ pub(super) enum Source {
 }
 
 impl Unpacked {
-    pub fn fill(&mut self, block: &[u8]) -> Result<()> {
-        let mut input = Input(block);
-        self.counts =
-            Counts { nodes: input.small()?, edges: input.small()?, texts: input.small()?, numbers: input.small()? };
-        let (length, Counts { nodes, edges, texts, numbers }) = (self.decompress(input, block.len())?, self.counts);
-        // Everything counted takes at least a byte of some stream.
-        ensure!(nodes.max(edges).max(texts).max(numbers) <= length, "a block counts more than it holds");
+    /// The block's text goes straight to its place in the forest.
+    pub fn fill(&mut self, block: &Stored<'_>, text: &mut [u8]) -> Result<()> {
+        for (id, (frame, stream)) in block.frames.iter().zip(&mut self.streams).enumerate() {
+            let written = if id == Stream::Text as usize {
+                self.zstd.decompress_to_buffer(frame.bytes, text)?
+            } else {
+                stream.clear();
+                stream.try_reserve(frame.length)?;
+                self.zstd.decompress_to_buffer(frame.bytes, stream)?
+            };
+            ensure!(written == frame.length, "a stream has the wrong length");
+        }
         self.read_shapes()
     }
 
-    pub(super) fn stream(&self, stream: Stream) -> Input<'_> {
+    pub fn stream(&self, stream: Stream) -> Input<'_> {
         Input(&self.streams[stream as usize])
-    }
-
-    /// Gives the length of all streams.
-    fn decompress(&mut self, mut input: Input<'_>, stored_length: usize) -> Result<usize> {
-        self.streams[Stream::Text as usize] = mem::take(&mut self.text).into_bytes();
-        let mut total = 0usize;
-        for stream in &mut self.streams {
-            let (length, frame_length) = (input.small()?, input.small()?);
-            total = total.saturating_add(length);
-            ensure!(least_stored_length(total) <= stored_length, "a stream is too long for its block");
-            stream.clear();
-            stream.try_reserve_exact(length)?;
-            let written = self.zstd.decompress_to_buffer(input.take(frame_length)?, stream)?;
-            ensure!(written == length, "a stream has the wrong length");
-        }
-        self.text = String::from_utf8(mem::take(&mut self.streams[Stream::Text as usize]))?;
-        Ok(total)
     }
 
     fn read_shapes(&mut self) -> Result<()> {

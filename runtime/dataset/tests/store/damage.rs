@@ -60,7 +60,7 @@ fn a_sound_segment_under_another_name_is_damage_and_can_be_removed() {
 fn a_newer_format_is_refused_by_name() {
     let error = refusal(r#"{"format": 7, "anything": "else"}"#);
     assert!(error.is::<NewerFormat>());
-    assert_eq!(error.to_string(), "it has format 7, and this boa-fuse reads only up to format 1");
+    assert_eq!(error.to_string(), "it has format 7, and this boa-fuse reads only up to format 2");
 }
 
 #[test]

@@ -1,6 +1,6 @@
-use boa_fuse_dataset::{Dataset, Level, Needs, Pack, Segment, Threads, Writer};
-use boa_fuse_job::forest::{Forest, MAX_DEPTH};
-use boa_fuse_job::schema::{CodeRepository, Expression, ExpressionKind, NodeType, Project, Revision};
+use boa_fuse_dataset::{Dataset, Level, Needs, Pack, Segment, Writer};
+use boa_fuse_job::forest::{Forest, MAX_DEPTH, Node};
+use boa_fuse_job::schema::{ASTRoot, CodeRepository, Expression, ExpressionKind, NodeType, Project, Revision};
 use tempfile::tempdir;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -9,7 +9,7 @@ use crate::sample::{self, REVISIONS, describe, describe_segment};
 #[test]
 fn a_segment_reads_back_as_it_was_written() {
     let (folder, mut segment) = (tempdir().unwrap(), Segment::default());
-    for (id, threads) in [("a", Threads::Two), ("longer", Threads::One), ("b", Threads::Two)] {
+    for (id, threads) in [("a", 2), ("longer", 1), ("b", 2)] {
         let (pack, dataset) = (sample::project(id), sample::dataset(folder.path(), id));
         dataset.load_into(&dataset.segments()[0], Needs::ALL, threads, &mut segment).unwrap();
         let forest = Forest { trees: Some(&pack.trees.forest()), ..pack.history.forest() };
@@ -90,6 +90,64 @@ fn a_forest_that_compresses_very_well_is_not_taken_for_a_bomb() {
     let info = chain(4, 1_000_000).write(&Writer::open(folder.path()).unwrap()).unwrap();
     let counts = info.projects[0].statistics.head_trees;
     assert_eq!((counts.distinct, counts.logical), (4, 1_000_003));
+}
+
+/// A tree whose nodes take many blocks, and refer to the nodes and texts of earlier ones.
+fn many_blocks(depth: usize) -> Pack {
+    let mut pack = Pack::default();
+    let open = pack.trees.open();
+    let leaf = pack.trees.close(open, NodeType::Expression, ExpressionKind::LITERAL);
+    let innermost = (3..depth).fold(leaf, |inner, level| {
+        let open = pack.trees.open();
+        pack.trees.edge(Expression::expressions, inner);
+        (0..50).for_each(|_| pack.trees.edge(Expression::method_args, leaf));
+        pack.trees.text(Expression::method, &format!("é{}", level % 3 + level / 1000));
+        pack.trees.close(open, NodeType::Expression, ExpressionKind::METHODCALL)
+    });
+    let tree = sample::tree(&mut pack.trees, innermost);
+    sample::add_history(&mut pack, "blocks", &[tree]);
+    pack
+}
+
+#[test]
+fn any_number_of_threads_load_the_deepest_tree_of_many_blocks() {
+    let (folder, pack, mut segment) = (tempdir().unwrap(), many_blocks(MAX_DEPTH), Segment::default());
+    let (writer, written) = (Writer::open(folder.path()).unwrap(), rows(pack.trees.forest()));
+    sample::commit(&writer, vec![pack.write(&writer).unwrap()]);
+    let dataset = Dataset::open(folder.path()).unwrap();
+    for threads in [1, 2, 7] {
+        dataset.load_into(&dataset.segments()[0], Needs::ALL, threads, &mut segment).unwrap();
+        assert!(rows(segment.trees.forest()) == written, "with {threads} threads");
+    }
+    let error = many_blocks(MAX_DEPTH + 1).write(&writer).unwrap_err();
+    assert!(format!("{error:#}").contains("more than 20000 deep"), "{error:#}");
+}
+
+#[test]
+fn a_child_of_the_wrong_type_is_found_in_an_earlier_block() {
+    let (folder, mut pack) = (tempdir().unwrap(), many_blocks(12_000));
+    let (root, leaf) = (pack.trees.open(), 0);
+    pack.trees.edge(ASTRoot::namespaces, leaf);
+    let tree = pack.trees.close(root, NodeType::ASTRoot, 0);
+    sample::add_history(&mut pack, "wrong", &[tree]);
+    let error = pack.write(&Writer::open(folder.path()).unwrap()).unwrap_err();
+    assert!(format!("{error:#}").contains("a child that it cannot have"), "{error:#}");
+}
+
+/// Each expression's tag, children and method, in the order of the forest.
+fn rows(forest: Forest<'_>) -> Vec<(u16, Vec<u32>, String)> {
+    let nodes = (0..forest.tags.len() as u32).map(|index| forest.node(index));
+    let row = |node: Node<'_>| {
+        (node.tag(), node.children().map(|child| child.index).collect(), node.text(Expression::method).to_owned())
+    };
+    nodes.filter(|node| node.ty() == NodeType::Expression).map(row).collect()
+}
+
+#[test]
+fn a_dataset_of_format_2_opens_whole() {
+    let dataset = Dataset::open(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format-2")).unwrap();
+    let segment = dataset.load(&dataset.segments()[0], Needs::ALL).unwrap();
+    assert!(rows(segment.trees.forest()) == rows(many_blocks(12_000).trees.forest()));
 }
 
 /// If this fails, datasets that users have would be misread: the format changed, or the schema other than at the ends.

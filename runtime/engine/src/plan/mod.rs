@@ -75,6 +75,8 @@ pub struct Shape {
     pub uses_graphs: bool,
     /// Whether it reads commit messages, whose length differs widely between projects.
     pub reads_logs: bool,
+    /// Whether it has any file in hand.
+    pub reads_files: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use boa_fuse_dataset::Segment;
+use boa_fuse_job::abi::Portion;
 
 use super::partial::Partial;
 use super::router::Router;
@@ -43,6 +44,10 @@ pub fn map(
         let projects: Vec<u32> = split.projects.iter().map(|&it| loaded.segment.projects[it as usize]).collect();
         router.begin(&loaded, projects.iter().copied().zip(ranks));
         mapper.portion = split.portion;
+        mapper.revisions = match split.portion {
+            Portion::WHOLE => 0..u32::MAX,
+            portion => segments.revisions(&loaded, projects[0], portion),
+        };
         mapper.quiet = settings.skip_quiet_subtrees.then(|| loaded.quiet(&ids, &mapper));
         // SAFETY: If a program retains nodes, the segment goes to `retained`, which is dropped after the mapper.
         loaded.segment.with_forest(|forest| unsafe { mapper.map(forest, &projects, &mut router) });

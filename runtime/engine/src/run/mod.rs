@@ -1,6 +1,7 @@
 //! Carries out a plan. A program's reduce becomes ready when its last map task ends, and a project's tail when its
 //! last portion does.
 
+mod cuts;
 pub(crate) mod map;
 mod member;
 pub(crate) mod partial;
@@ -115,7 +116,7 @@ impl<'a> Run<'a> {
                 |program| Mutex::new(ProgramState { partial: Partial::new(program), ..ProgramState::default() });
             let programs: Vec<_> = job.programs.iter().map(state).collect();
             job.maps.iter().flat_map(|map| &map.programs).for_each(|&program| lock(&programs[program]).maps_left += 1);
-            let segments = Segments::new(dataset, job.needs, &job.maps, context.options);
+            let segments = Segments::new(dataset, job, &job.maps, context.options);
             let mut portions_left: Vec<_> = job.maps.iter().map(|_| AtomicUsize::default()).collect();
             job.maps.iter().filter_map(|map| map.tail).for_each(|tail| *portions_left[tail].get_mut() += 1);
             JobState { members, segments, programs, portions_left, order: vec![0; job.maps.len() + job.reduces.len()] }

@@ -1,19 +1,25 @@
 //! Loads each segment of a job once for all the splits of it.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
-use boa_fuse_dataset::{Dataset, Needs, ProjectBrief, Segment, Threads};
-use boa_fuse_job::abi::{Mapper, Quiet};
+use boa_fuse_dataset::{Dataset, Needs, ProjectBrief, Segment};
+use boa_fuse_job::abi::{Mapper, Portion, Quiet};
 use boa_fuse_job::forest::Columns;
 
-use crate::{MapTask, Options, lock};
+use super::cuts::{Cuts, Scale};
+use crate::{Job, MapTask, Options, lock};
 
 pub struct Segments<'a> {
     pub dataset: &'a Dataset<ProjectBrief>,
     needs: Needs,
+    scale: Scale,
     workers: usize,
+    /// For each task, if there are too few for all workers.
+    threads: usize,
     slots: Vec<Mutex<Slot>>,
     /// For segments that are kept for later splits. One that does not fit is loaded again.
     room: AtomicIsize,
@@ -29,14 +35,18 @@ struct Slot {
 pub struct Loaded {
     pub segment: Segment,
     quiet: Mutex<Vec<(Vec<u32>, Quiet)>>,
+    /// By the node of each project that is cut.
+    cuts: Mutex<BTreeMap<u32, Cuts>>,
 }
 
 impl<'a> Segments<'a> {
-    pub fn new(dataset: &'a Dataset<ProjectBrief>, needs: Needs, tasks: &[MapTask], options: &Options) -> Self {
+    pub fn new(dataset: &'a Dataset<ProjectBrief>, job: &Job, tasks: &[MapTask], options: &Options) -> Self {
         let slots: Vec<Mutex<Slot>> = dataset.segments().iter().map(|_| Mutex::default()).collect();
         tasks.iter().flat_map(|task| &task.splits).for_each(|split| lock(&slots[split.segment]).splits_left += 1);
         let room = AtomicIsize::new(options.quarter_of_memory() as isize);
-        Segments { dataset, needs, workers: options.workers().min(tasks.len()), slots, room }
+        let workers = if options.is_distributed { 1 } else { options.workers() };
+        let (needs, scale) = (job.needs, Scale::of(job));
+        Segments { dataset, needs, scale, workers, threads: workers.div_ceil(tasks.len().max(1)), slots, room }
     }
 
     /// Call this or [`pass`](Self::pass) once for each split. A load uses the memory of `spare`. With `keep`, all
@@ -48,11 +58,11 @@ impl<'a> Segments<'a> {
         if let Some(loaded) = kept {
             return Ok(loaded);
         }
-        // The worker that takes the segment's next split will wait for this load.
-        let threads = if slot.splits_left > 0 && self.workers > 1 { Threads::Two } else { Threads::One };
+        // The workers that take the segment's next splits will wait for this load.
+        let threads = (slot.splits_left + 1).clamp(self.threads, self.workers);
         let mut segment = spare.take().unwrap_or_default();
         self.dataset.load_into(&self.dataset.segments()[position], self.needs, threads, &mut segment)?;
-        let loaded = Arc::new(Loaded { segment, quiet: Mutex::default() });
+        let loaded = Arc::new(Loaded { segment, quiet: Mutex::default(), cuts: Mutex::default() });
         let take_room = |room: isize| (keep || room > 0).then(|| room - loaded.bytes());
         if slot.splits_left > 0 && self.room.try_update(Relaxed, Relaxed, take_room).is_ok() {
             slot.kept = Some(loaded.clone());
@@ -62,6 +72,12 @@ impl<'a> Segments<'a> {
 
     pub fn pass(&self, position: usize) {
         self.count(&mut lock(&self.slots[position]));
+    }
+
+    /// The positions of the revisions in a portion of the project at a node.
+    pub fn revisions(&self, loaded: &Loaded, project: u32, portion: Portion) -> Range<u32> {
+        let cut = || self.scale.cut(loaded.segment.history.forest().node(project));
+        lock(&loaded.cuts).entry(project).or_insert_with(cut).revisions(portion)
     }
 
     fn count(&self, slot: &mut Slot) {

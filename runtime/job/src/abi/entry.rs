@@ -1,6 +1,7 @@
 //! The one symbol that a job exports, and the host's safe handle to it.
 
 use std::ffi::c_void;
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
@@ -34,6 +35,7 @@ struct Split<'a> {
     trees: Option<&'a RawForest<'a>>,
     projects: Slice<'a, u32>,
     portion: Portion,
+    revisions: [u32; 2],
     quiet: Slice<'a, AtomicU64>,
 }
 
@@ -51,7 +53,7 @@ impl Entry {
     pub fn start(&self, programs: &[u32], settings: &Settings, services: &'static Services) -> Mapper<'_> {
         // SAFETY: The pointer and the function come from one call of `new`.
         let Started { task, banks } = unsafe { (self.start)(self.job, Slice::new(programs), settings, services) };
-        Mapper { entry: self, task, banks, portion: Portion::WHOLE, quiet: None }
+        Mapper { entry: self, task, banks, portion: Portion::WHOLE, revisions: 0..u32::MAX, quiet: None }
     }
 }
 
@@ -60,8 +62,9 @@ pub struct Mapper<'a> {
     entry: &'a Entry,
     task: *mut c_void,
     banks: usize,
-    /// The revisions that walks of a project visit.
+    /// The part of a project that walks visit, and the positions of its revisions.
     pub portion: Portion,
+    pub revisions: Range<u32>,
     /// For the next call of `map`, which without it skips no subtree.
     pub quiet: Option<Quiet>,
 }
@@ -73,7 +76,8 @@ pub struct Quiet(Arc<[AtomicU64]>);
 impl Mapper<'_> {
     /// One that knows nothing yet, for a forest of trees with that many nodes.
     pub fn new_quiet(&self, nodes: usize) -> Quiet {
-        Quiet(std::iter::repeat_with(AtomicU64::default).take(self.banks * nodes).collect())
+        // SAFETY: Zero is a valid word. Unlike writing each, this leaves new memory for all workers to touch.
+        Quiet(unsafe { Arc::new_zeroed_slice(self.banks * nodes).assume_init() })
     }
 
     /// Runs the programs on `Project` nodes of one segment, in order.
@@ -87,6 +91,7 @@ impl Mapper<'_> {
             trees: trees.as_ref(),
             projects: Slice::new(projects),
             portion: self.portion,
+            revisions: [self.revisions.start, self.revisions.end],
             quiet: Slice::new(quiet.as_ref().map_or(&[], |quiet| &quiet.0)),
         };
         // SAFETY: The task came from this entry's `start`, and the sink is lent for the whole call.
@@ -140,7 +145,7 @@ unsafe extern "C" fn map(running: *mut c_void, split: &Split<'_>, sink: RawSink)
         let trees = split.trees.map(|trees| running.pin(trees.get()));
         let history = running.pin(Forest { trees, ..split.history.get() });
         let quiet = &*std::ptr::from_ref(split.quiet.get());
-        running.task.map((history, quiet), split.projects.get(), split.portion, sink);
+        running.task.map((history, quiet), split.projects.get(), (split.portion, split.revisions), sink);
     }
 }
 

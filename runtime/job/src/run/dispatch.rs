@@ -50,13 +50,3 @@ impl Bank {
         bank
     }
 }
-
-/// The positions of the lanes in a set.
-#[inline]
-pub fn each(mut lanes: Lanes) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (lanes != 0).then(|| lanes.trailing_zeros() as usize);
-        lanes &= lanes.wrapping_sub(1);
-        lane
-    })
-}

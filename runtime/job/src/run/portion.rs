@@ -1,10 +1,8 @@
-//! Which revisions, or which files of a snapshot, a portion of a project holds.
-
-use std::ops::Range;
+//! Which files of a snapshot a portion of a project holds. The host says which revisions.
 
 use crate::Node;
 use crate::abi::Portion;
-use crate::schema::{CodeRepository, NodeType, Project, Revision};
+use crate::schema::{NodeType, Project};
 
 /// Portions must follow each other in the order of the walk, so with several repositories the first takes all.
 pub fn of(project: Node, portion: Portion) -> Portion {
@@ -13,27 +11,6 @@ pub fn of(project: Node, portion: Portion) -> Portion {
         (_, 0) => Portion::WHOLE,
         _ => Portion { start: 0, end: 0 },
     }
-}
-
-/// So much of a commit's message weighs as one of its files.
-const LOG_BYTES_PER_FILE: usize = 256;
-
-/// The positions of its revisions, which weigh by their files and messages.
-pub fn revisions(repository: Node, portion: Portion) -> Range<usize> {
-    if portion == Portion::WHOLE {
-        return 0..usize::MAX;
-    }
-    let mut total = 0;
-    let starts = repository.nodes(CodeRepository::revisions).map(|revision| {
-        let start = total;
-        total += 1
-            + revision.count(Revision::files) as u64
-            + (revision.text(Revision::log).len() / LOG_BYTES_PER_FILE) as u64;
-        start
-    });
-    let starts: Vec<u64> = starts.collect();
-    let cut = |unit: u32| starts.partition_point(|start| start * u64::from(Portion::UNITS) < total * u64::from(unit));
-    cut(portion.start)..cut(portion.end)
 }
 
 /// Its part of the roots of a walk, if they are files. Any others are cut further down.

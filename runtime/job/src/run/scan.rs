@@ -4,16 +4,16 @@
 //! each subtree which visitors got through it without [touching](Program::touch) anything outside their clauses.
 //! What they did depended on the subtree alone and left no trace, so they skip it from then on, on all workers.
 
-use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::budget::{METER, Meter};
-use super::dispatch::{Bank, LANES, Lanes, each};
+use super::dispatch::{Bank, LANES, Lanes};
 use super::portion;
 use super::visitor::{Flow, Visitor};
 use crate::abi::Portion;
+use crate::bytes::ones;
 use crate::forest::Forest;
-use crate::schema::{ChangedFile, NodeType};
+use crate::schema::{ChangedFile, CodeRepository, NodeType};
 use crate::{Fault, Node, Program};
 
 /// A visitor in a scan.
@@ -43,8 +43,8 @@ pub fn run(riders: &[Rider<'_>], roots: impl Iterator<Item = Node>) {
     let (bank, quiet) = (&shared.banks[bank], quiet.get(bank * nodes..(bank + 1) * nodes).unwrap_or_default());
     let lanes = riders.iter().fold(0, |lanes, rider| lanes | 1 << lane(rider));
     METER.with(|meter| {
-        let mut scan =
-            Scan { bank, seats, first_lane, trees, quiet, meter, portion: shared.portion.get(), failed: 0, nodes: 0 };
+        let (portion, revisions) = (shared.portion.get(), shared.revisions.get());
+        let mut scan = Scan { bank, seats, first_lane, trees, quiet, meter, portion, revisions, failed: 0, nodes: 0 };
         let touched = roots.fold(0, |touched, root| touched | scan.enter(root, lanes & !scan.failed));
         for rider in riders {
             rider.program.touched.set(touched & 1 << lane(rider) != 0);
@@ -66,6 +66,7 @@ struct Scan<'a> {
     quiet: &'a [AtomicU64],
     meter: &'a Meter,
     portion: Portion,
+    revisions: [u32; 2],
     failed: Lanes,
     nodes: i64,
 }
@@ -97,7 +98,7 @@ impl<'a> Scan<'a> {
         let tag = usize::from(node.tag());
         let (ty, [before, after]) = (tag >> 8, self.bank.wanted[tag]);
         let (tracking, failed_before) = (lanes & self.bank.tracked[ty], self.failed);
-        each(tracking).for_each(|lane| self.rider(lane).program.path.borrow_mut().push(node));
+        ones(tracking).for_each(|lane| self.rider(lane).program.path.borrow_mut().push(node));
 
         let mut touched = 0;
         if lanes & before != 0 {
@@ -117,7 +118,7 @@ impl<'a> Scan<'a> {
             }
         }
 
-        each(tracking).for_each(|lane| _ = self.rider(lane).program.path.borrow_mut().pop());
+        ones(tracking).for_each(|lane| _ = self.rider(lane).program.path.borrow_mut().pop());
         if lanes & after & !self.failed != 0 {
             touched |= self.clauses(node, lanes & after & !self.failed, ty, 1).0;
         }
@@ -129,8 +130,8 @@ impl<'a> Scan<'a> {
 
     #[inline(never)]
     fn enter_revisions(&mut self, repository: Node, lanes: Lanes) -> Lanes {
-        let Range { start, end } = portion::revisions(repository, self.portion);
-        let revisions = repository.children().take(end).skip(start);
+        let [start, end] = self.revisions.map(|position| position as usize);
+        let revisions = repository.nodes(CodeRepository::revisions).take(end).skip(start);
         revisions.fold(0, |touched, revision| touched | self.descend(revision, lanes & !self.failed, &[]))
     }
 
@@ -140,7 +141,7 @@ impl<'a> Scan<'a> {
             Some(root) => self.enter(root, lanes),
             None => {
                 let fault = || Fault::new("a syntax tree was not loaded; this is a bug in boa-fuse");
-                each(lanes).for_each(|lane| self.fail(lane, fault()));
+                ones(lanes).for_each(|lane| self.fail(lane, fault()));
                 lanes
             }
         }
@@ -150,7 +151,7 @@ impl<'a> Scan<'a> {
     #[inline(never)]
     fn clauses(&mut self, node: Node, lanes: Lanes, ty: usize, phase: usize) -> (Lanes, Lanes) {
         let (mut touched, mut stopped, mut redirected) = (0, 0, 0);
-        for lane in each(lanes) {
+        for lane in ones(lanes) {
             let (Rider { program, visitor }, Some(code)) = (self.rider(lane), self.bank.clauses[lane][ty][phase])
             else {
                 continue;
@@ -176,7 +177,7 @@ impl<'a> Scan<'a> {
     #[cold]
     fn redirect(&mut self, lanes: Lanes, portion: Portion) -> Lanes {
         let mut groups: Vec<(Vec<Node>, Lanes)> = Vec::new();
-        for lane in each(lanes) {
+        for lane in ones(lanes) {
             let roots = self.rider(lane).program.take_roots();
             match groups.iter_mut().find(|(known, _)| same_roots(known, &roots)) {
                 Some((_, group)) => *group |= 1 << lane,
@@ -201,7 +202,7 @@ impl<'a> Scan<'a> {
     /// Notes the file in the faults of the lanes.
     #[cold]
     fn blame(&self, file: Node, lanes: Lanes) {
-        for program in each(lanes).map(|lane| self.rider(lane).program) {
+        for program in ones(lanes).map(|lane| self.rider(lane).program) {
             let mut fault = program.fault.take();
             if let Some(fault) = &mut fault {
                 fault.0.file.get_or_insert_with(|| file.text(ChangedFile::name).to_owned());

@@ -37,6 +37,8 @@ pub(super) struct Shared {
     /// The part of the project that the task was given, and the part that walks visit.
     pub assigned: Cell<Portion>,
     pub portion: Cell<Portion>,
+    /// The start and the end of its revisions.
+    pub revisions: Cell<[u32; 2]>,
     pub caches: RefCell<Vec<(TypeId, Rc<dyn Any>)>>,
     /// An address near the start of the thread's stack.
     stack: Cell<usize>,
@@ -75,6 +77,7 @@ impl Task {
             quiet: Cell::default(),
             assigned: Cell::new(Portion::WHOLE),
             portion: Cell::new(Portion::WHOLE),
+            revisions: Cell::default(),
             caches: RefCell::default(),
             stack: Cell::default(),
         });
@@ -96,7 +99,7 @@ impl Task {
         &mut self,
         (history, quiet): (&'static Forest<'static>, &'static [AtomicU64]),
         projects: &[u32],
-        portion: Portion,
+        (portion, revisions): (Portion, [u32; 2]),
         sink: RawSink,
     ) {
         let shared = &*self.shared;
@@ -104,6 +107,7 @@ impl Task {
         shared.trees.set(history.trees);
         shared.quiet.set(quiet);
         shared.assigned.set(portion);
+        shared.revisions.set(revisions);
         shared.stack.set(stack_address());
         for project in projects.iter().map(|index| history.node(*index)) {
             shared.project.set(project);

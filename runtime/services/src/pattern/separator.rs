@@ -1,6 +1,7 @@
 //! Most patterns that split a text are one character or class, such as `,` or `\s+`. A table finds those
 //! several times faster than a search for each match.
 
+use boa_fuse_job::bytes::ones;
 use boa_fuse_job::services::Span;
 
 pub struct Separator {
@@ -26,14 +27,15 @@ impl Separator {
         for (chunk, offset) in text.as_bytes().chunks(64).zip((0..).step_by(64)) {
             let members = chunk.iter().rfold(0, |bits, byte| bits << 1 | u64::from(self.is_member[usize::from(*byte)]));
             let after_members = members << 1 | std::mem::replace(&mut carry, members >> 63);
+            let offsets = |bits| ones(bits).map(move |position| offset + position);
             if self.repeats {
-                spans.extend(ones(members & !after_members, offset).map(|start| Span { start, end: text.len() }));
-                for end in ones(after_members & !members, offset) {
+                spans.extend(offsets(members & !after_members).map(|start| Span { start, end: text.len() }));
+                for end in offsets(after_members & !members) {
                     spans[ended].end = end;
                     ended += 1;
                 }
             } else {
-                let starts = ones(members, offset).filter(|start| text.is_char_boundary(*start));
+                let starts = offsets(members).filter(|start| text.is_char_boundary(*start));
                 spans.extend(starts.map(|start| Span { start, end: text.ceil_char_boundary(start + 1) }));
             }
             if spans.len() > limit {
@@ -43,15 +45,6 @@ impl Separator {
         spans.truncate(limit);
         spans
     }
-}
-
-/// The positions of the bits that are set, from an offset.
-fn ones(mut bits: u64, offset: usize) -> impl Iterator<Item = usize> {
-    (0..bits.count_ones()).map(move |_| {
-        let position = offset + bits.trailing_zeros() as usize;
-        bits &= bits - 1;
-        position
-    })
 }
 
 /// Whether the pattern plainly matches one character, whatever stands around it, and names none beyond ASCII.
