@@ -1,10 +1,12 @@
 //! What a checked program needs before it can join others: its [preconditions](Obstacle), the [rules](Rule) that
 //! make it cheap to share a scan with, and the data that it reads.
 
+mod assumed;
 mod needs;
 mod preconditions;
 mod rules;
 mod scans;
+mod scopes;
 mod state;
 mod tallies;
 mod uses;

@@ -1,12 +1,16 @@
 //! Whether anything that a walk does under one revision, or one file of a snapshot, can show under the next.
 //!
 //! Only globals last that long. One that the walk changes does no harm if a `before` clause assigns or clears it
-//! first thing, and it is used only from there to the end of that clause's node. Nor does a [tally](tallies).
+//! first thing, and it is used only from there to the end of that clause's node. Nor does one that is
+//! [scoped](Scopes) by nodes, or a [tally](tallies).
+
+use std::cell::LazyCell;
 
 use boa_fuse_job::catalog::Trait;
 use boa_fuse_job::run::Phase;
 use boa_fuse_job::schema::NodeType::{self, ChangedFile, CodeRepository, Project, Revision};
 
+use super::scopes::Scopes;
 use super::tallies;
 use super::uses::{Uses, is_flat};
 use crate::ir::{Clause, Expr, Op, Program, Site, Statement, Type, VariableId};
@@ -26,11 +30,14 @@ pub fn carried(program: &Program, site: &Site, head: &[Statement], tail: &[State
             && !repeated.any(|statement| statement.mentions(id))
             && tallies::only_add(program, &walked, id)
     };
-    let is_left_behind = |id| walk.resets(id) && !tail_code.iter().any(|it| it.mentions(id) || it.may_run_code());
+    let scopes = LazyCell::new(|| Scopes::new(program, site));
+    let is_left_behind = |id| {
+        (walk.resets(id) || scopes.overwrites(id)) && !tail_code.iter().any(|it| it.mentions(id) || it.may_run_code())
+    };
     let is_later = |id| tail_code.iter().any(|it| matches!(it, Statement::Declare(declared, _) if *declared == id));
     let mut found = Vec::new();
     for id in (0..program.variables.len()).map(VariableId).filter(|id| program[*id].is_global() && !is_later(*id)) {
-        if walk.hides_state(id) || walk.changes(id) && !is_left_behind(id) {
+        if walk.hides_state(id) || walk.changes(id) && !is_left_behind(id) && !scopes.restores(id) {
             found.push(is_tally(id).then_some(id)?);
         }
     }

@@ -11,6 +11,7 @@ mod fusion;
 mod generated;
 mod habits;
 mod isolation;
+mod portions;
 mod report;
 mod rules;
 mod safety;

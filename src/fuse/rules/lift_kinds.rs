@@ -5,9 +5,10 @@
 //!
 //! Sound for each kind with which the clause evaluates nothing but tests of its node's `kind`, and ends.
 
-use boa_fuse_job::schema::{Class, Kind};
+use boa_fuse_job::schema::Kind;
 
-use crate::ir::{Binary, Block, Expr, Op, Program, Statement, VariableId};
+use crate::fuse::assumed::Assumed;
+use crate::ir::{Block, Expr, Program, Statement};
 
 pub fn apply(program: &mut Program) -> usize {
     let mut lifted = 0;
@@ -23,12 +24,6 @@ pub fn apply(program: &mut Program) -> usize {
         }
     }
     lifted
-}
-
-/// A clause's node, supposed to be of one kind.
-struct Assumed {
-    node: VariableId,
-    kind: Kind,
 }
 
 #[derive(PartialEq)]
@@ -66,26 +61,5 @@ impl Assumed {
             }
         }
         None
-    }
-
-    fn test(&self, condition: &Expr) -> Option<bool> {
-        match (&condition.op, &condition.operands[..]) {
-            (Op::Not, [operand]) => Some(!self.test(operand)?),
-            (Op::Binary(Binary::And), [left, right]) => Some(self.test(left)? && self.test(right)?),
-            (Op::Binary(Binary::Or), [left, right]) => Some(self.test(left)? || self.test(right)?),
-            (Op::Binary(Binary::Equal), [left, right]) => Some(self.kind(left)? == self.kind(right)?),
-            (Op::Binary(Binary::NotEqual), [left, right]) => Some(self.kind(left)? != self.kind(right)?),
-            _ => None,
-        }
-    }
-
-    fn kind(&self, expr: &Expr) -> Option<Kind> {
-        match (&expr.op, &expr.operands[..]) {
-            (Op::Kind(kind), _) => Some(*kind),
-            (Op::Field(field), [node]) if field.role.class() == Class::Tag && node.variable() == Some(self.node) => {
-                Some(self.kind)
-            }
-            _ => None,
-        }
     }
 }

@@ -13,7 +13,6 @@
 //! Sound if the program has one walk, emits nothing before it or above those revisions or files, and [carries](carried)
 //! only tallies over from one to the next. What follows the walk is its tail, which runs once, with their sums.
 
-use boa_fuse_engine::Scalar;
 use boa_fuse_job::catalog::Trait;
 use boa_fuse_job::run::Phase;
 use boa_fuse_job::schema::NodeType::{ChangedFile, CodeRepository, Person, Project};
@@ -29,7 +28,7 @@ pub fn apply(program: &mut Program) -> bool {
     let Some(site) = only_walk(program, head).filter(|site| site.captures.is_empty()) else { return false };
     let may_divide = site.clauses.iter().all(stays_under_revisions)
         && !program.expressions().any(|expr| expr.has_trait(Trait::Stateful))
-        && program.statements().all(|statement| adds_up(program, statement, tail));
+        && !program.statements().any(walks_from_above);
     let Some(tallies) = may_divide.then(|| carried(program, site, head, tail)).flatten() else { return false };
     if !tail.is_empty() {
         program.main.insert(end, Statement::Gather(tallies));
@@ -58,20 +57,7 @@ fn stays_under_revisions(clause: &Clause) -> bool {
     !clause.types.contains(&Person) && (!is_above_revisions(clause) || is_preamble())
 }
 
-/// Whether the statement gives the same whichever portion it is in. A walk from above the files would be cut into
-/// portions again, and an unindexed int sum ignores a project whose emits cancel out.
-fn adds_up(program: &Program, statement: &Statement, tail: &[Statement]) -> bool {
-    match statement {
-        Statement::Visit(root, _) => !matches!(root.ty, Type::Node(Project | CodeRepository)),
-        Statement::Emit(position, data) => {
-            let output = &program.outputs[*position].declaration;
-            let can_cancel = output.aggregator == "sum" && output.indices.is_empty() && output.value.ty == Scalar::Int;
-            let emits = |it: &&Statement| matches!(it, Statement::Emit(other, _) if other == position);
-            let in_tail = || tail.iter().flat_map(Statement::nested).filter(emits).count();
-            !can_cancel
-                || matches!(data[0].op, Op::Int(0..0x1_0000_0000) | Op::Length)
-                || in_tail() == program.statements().filter(emits).count()
-        }
-        _ => true,
-    }
+/// Such a walk would be cut into portions again.
+fn walks_from_above(statement: &Statement) -> bool {
+    matches!(statement, Statement::Visit(root, _) if matches!(root.ty, Type::Node(Project | CodeRepository)))
 }

@@ -6,14 +6,21 @@ use std::io;
 use boa_fuse_job::builtins::float_text::plain;
 
 use super::{Group, Rows};
-use crate::combine::{Best, Count, Label};
+use crate::combine::{Best, Count, Label, Total};
 use crate::shuffle::bytes::take_bytes;
 
 pub fn sum(group: &mut Group<'_>, rows: &mut dyn Rows) -> io::Result<()> {
-    group.next_sum()?.map_or(Ok(()), |sum| match sum.int {
-        Some(int) => rows.row(&[(int as i64).format_into(&mut NumBuffer::new()).as_bytes()]),
-        None => rows.row(&[plain(sum.float).as_bytes()]),
-    })
+    if group.terms.adds_floats() {
+        return group.next_sum()?.map_or(Ok(()), |sum| rows.row(&[plain(sum.float).as_bytes()]));
+    }
+    // A member is a project that was cut, and that counts only if it adds something.
+    let mut total = None;
+    while let Some(Total { sum, .. }) = group.next::<Total<i128>>()? {
+        if group.member.is_empty() || sum as i64 != 0 {
+            total = Some(total.unwrap_or(0i64).wrapping_add(sum as i64));
+        }
+    }
+    total.map_or(Ok(()), |total| rows.row(&[total.format_into(&mut NumBuffer::new()).as_bytes()]))
 }
 
 pub fn mean(group: &mut Group<'_>, rows: &mut dyn Rows) -> io::Result<()> {

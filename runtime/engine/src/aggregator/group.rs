@@ -37,9 +37,8 @@ pub struct Group<'a> {
     merge: Merge<'a>,
 }
 
-/// A total of either type.
+/// A total of either type, as a float.
 pub struct Sum {
-    pub int: Option<i128>,
     pub float: f64,
     pub count: u64,
 }
@@ -83,9 +82,9 @@ impl<'a> Group<'a> {
 
     pub fn next_sum(&mut self) -> io::Result<Option<Sum>> {
         Ok(if self.terms.adds_floats() {
-            self.next::<Total<ExactSum>>()?.map(|Total { sum, count }| Sum { int: None, float: sum.round(), count })
+            self.next::<Total<ExactSum>>()?.map(|Total { sum, count }| Sum { float: sum.round(), count })
         } else {
-            self.next::<Total<i128>>()?.map(|Total { sum, count }| Sum { int: Some(sum), float: sum as f64, count })
+            self.next::<Total<i128>>()?.map(|Total { sum, count }| Sum { float: sum as f64, count })
         })
     }
 

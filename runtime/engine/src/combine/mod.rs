@@ -65,8 +65,8 @@ impl Keep {
         }
     }
 
-    /// Only a `staged` combiner can drop a project's emits.
-    pub fn combiner(self, output: &Output, staged: bool) -> Box<dyn Combiner> {
+    /// Only a `staged` combiner can drop a project's emits. For a portion, `cut` tells its project from all others.
+    pub fn combiner(self, output: &Output, staged: bool, cut: Option<u32>) -> Box<dyn Combiner> {
         let terms = self.terms(output);
         let mut columns: Vec<_> = output.indices.iter().map(|index| (index.ty, Role::Index)).collect();
         if let Some((_, role)) = columns.last_mut() {
@@ -77,8 +77,10 @@ impl Keep {
             Keep::Texts | Keep::Weights(_) | Keep::Labels => columns.push((terms.value, Role::TextMember)),
             Keep::Numbers => columns.push((terms.value, Role::NumberMember)),
         }
-        let skips_zero = self == Keep::Sum && columns.is_empty() && terms.value == Scalar::Int;
-        let setup = Setup { columns, terms, staged: staged || skips_zero, skips_zero };
+        let is_by_project = self == Keep::Sum && columns.is_empty() && terms.value == Scalar::Int;
+        let (skips_zero, member) =
+            (is_by_project && cut.is_none(), cut.filter(|_| is_by_project).map(u32::to_be_bytes));
+        let setup = Setup { columns, terms, staged: staged || skips_zero, skips_zero, member };
         match self {
             Keep::Sum | Keep::Mean | Keep::Weights(_) if terms.adds_floats() => setup.start::<Total<ExactSum>>(),
             Keep::Sum | Keep::Mean | Keep::Weights(_) => setup.start::<Total<i128>>(),
@@ -101,6 +103,8 @@ struct Setup {
     terms: Terms,
     staged: bool,
     skips_zero: bool,
+    /// A portion cannot tell whether its project adds zero, so it keeps its sum under the project for the reducer.
+    member: Option<[u8; 4]>,
 }
 
 impl Setup {
@@ -161,14 +165,14 @@ impl<S: State> Combiner for Tables<S> {
 
     fn spill(&mut self, store: &Store) -> io::Result<u64> {
         // Before the current project's first run, `earlier` is emptied, and it stays so until that project ends.
-        if let Some(run) = std::mem::replace(&mut self.earlier, self.setup.table()).into_run(store)? {
+        if let Some(run) = std::mem::replace(&mut self.earlier, self.setup.table()).into_run(&self.setup, store)? {
             self.runs.push(run);
             self.earlier_runs += 1;
         }
         if self.setup.skips_zero {
             return Ok(0);
         }
-        let run = std::mem::replace(&mut self.current, self.setup.table()).into_run(store)?;
+        let run = std::mem::replace(&mut self.current, self.setup.table()).into_run(&self.setup, store)?;
         let bytes = run.as_ref().map_or(0, Run::bytes);
         self.runs.extend(run);
         Ok(bytes)
@@ -205,12 +209,13 @@ impl<S: State> Table<S> {
         self.keys.bytes + self.state_bytes
     }
 
-    fn into_run(self, store: &Store) -> io::Result<Option<Run>> {
+    fn into_run(self, setup: &Setup, store: &Store) -> io::Result<Option<Run>> {
         if self.states.is_empty() {
             return Ok(None);
         }
         let (mut writer, mut buffer) = (RunWriter::new(store), Vec::new());
         self.keys.in_order(|key, index, member| {
+            let member = setup.member.as_ref().map_or(member, |project| project);
             self.states[key].records(member, &mut buffer, |member, state| writer.push(Record { index, member, state }))
         })?;
         writer.finish().map(Some)

@@ -22,7 +22,9 @@ pub fn map(
     let (started, mut loading, settings) = (Instant::now(), 0.0, &context.options.settings);
     let ids: Vec<u32> = members.iter().map(|member| member.program.id).collect();
     let retains = members.iter().any(|member| member.program.retains);
-    let mut router = Router::new(context, members);
+    let portion = splits.first().filter(|split| split.portion != Portion::WHOLE);
+    let cut = portion.and_then(|split| split.ranks(segments.dataset).next()).map(|rank| rank / Split::RANKS);
+    let mut router = Router::new(context, members, cut);
     let mut retained = Vec::new();
     let mut mapper = context.library.entry.start(&ids, settings, &boa_fuse_services::SERVICES);
     for split in splits {

@@ -56,14 +56,15 @@ impl Lane<'_> {
 }
 
 impl<'a> Router<'a> {
-    pub fn new(context: Context<'a>, members: &[&'a Member<'a>]) -> Self {
+    /// For a portion, `cut` tells its project from all others.
+    pub fn new(context: Context<'a>, members: &[&'a Member<'a>], cut: Option<u32>) -> Self {
         let ids = members.iter().map(|member| member.program.id as usize + 1).max().unwrap_or(0);
         let (mut routes, mut lanes, mut combiners, mut staged) = (vec![(0, 0); ids], vec![], vec![], vec![]);
         for (lane, &member) in members.iter().enumerate() {
             let first = combiners.len();
             routes[member.program.id as usize] = (lane, first);
             for (output, aggregator) in member.program.outputs.iter().zip(&member.aggregators) {
-                let combiner = || aggregator.keep.combiner(output, context.options.skip_failed_projects);
+                let combiner = || aggregator.keep.combiner(output, context.options.skip_failed_projects, cut);
                 let combiner = (!aggregator.side_effect).then(combiner);
                 staged.extend(combiner.as_ref().filter(|it| it.is_staged()).map(|_| (lane, combiners.len())));
                 combiners.push(combiner);
