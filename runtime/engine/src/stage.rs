@@ -108,7 +108,7 @@ pub fn join<Parts: IntoIterator<Item: BufRead>>(
         for (member, Partial { runs, mut faults }) in members.iter().zip(read(&members, parts(position)?)?) {
             let write = || {
                 let reduction = Reduction::new(member, runs, Some(replay), options)?;
-                (0..reduction.pieces()).for_each(|piece| reduction.reduce(piece));
+                std::iter::from_fn(|| reduction.next_piece()).for_each(|piece| reduction.reduce(piece, || ()));
                 reduction.publish()
             };
             let result =

@@ -67,7 +67,8 @@ fn write_together(file: &mut Staged, blobs: &[Blob]) -> io::Result<()> {
 }
 
 impl Part<'_> {
-    pub fn finish(self) -> io::Result<()> {
+    /// Calls `appended` for each part that goes to the target now: none, or this one and any that waited for it.
+    pub fn finish(self, appended: impl Fn()) -> io::Result<()> {
         let mut progress = lock(&self.assembly.progress);
         progress.early.insert(self.number, self.put_by);
         while let Progress { turn, early } = &mut *progress
@@ -75,6 +76,7 @@ impl Part<'_> {
         {
             drop(progress);
             self.assembly.append(blobs)?;
+            appended();
             progress = lock(&self.assembly.progress);
             progress.turn += 1;
         }

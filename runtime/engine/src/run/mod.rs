@@ -32,6 +32,8 @@ use segments::Segments;
 
 /// The ratio between a planned and an actual time from which a plan is worth correcting.
 const SURPRISE: f64 = 1.25;
+/// How many pieces of a result may be under way. Any more would only wait in memory for their turn to be written.
+const PIECES_PER_WORKER: usize = 2;
 
 /// Runs every program to its end or failure. An error means that the run itself had to stop, as it does with
 /// [`io::ErrorKind::BrokenPipe`] when standard output is closed.
@@ -248,11 +250,16 @@ impl<'a> Run<'a> {
             Ok(reduction) => Arc::new(reduction),
             Err(failure) => return self.end(job, program, Err(failure), start),
         };
-        for piece in 1..reduction.pieces() {
+        let first = reduction.next_piece().unwrap_or(0);
+        (1..PIECES_PER_WORKER * self.plan.workers).for_each(|_| self.add_piece(job, program, &reduction));
+        self.reduce_piece(job, program, first, reduction, start)
+    }
+
+    fn add_piece(&self, job: usize, program: usize, reduction: &Arc<Reduction<'a>>) {
+        if let Some(piece) = reduction.next_piece() {
             let task = Task::Piece { job, program, piece, reduction: reduction.clone() };
             self.add(job, self.plan.jobs[job].maps.len() + program, task);
         }
-        self.reduce_piece(job, program, 0, reduction, start)
     }
 
     fn reduce_piece(
@@ -260,10 +267,10 @@ impl<'a> Run<'a> {
         job: usize,
         program: usize,
         piece: usize,
-        reduction: Arc<Reduction<'_>>,
+        reduction: Arc<Reduction<'a>>,
         start: f64,
     ) -> io::Result<()> {
-        reduction.reduce(piece);
+        reduction.reduce(piece, || self.add_piece(job, program, &reduction));
         let now = self.pool.now();
         lock(&self.jobs[job].programs[program]).reduce_seconds += now - start;
         Arc::into_inner(reduction)

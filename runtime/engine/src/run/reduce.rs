@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use super::Member;
@@ -17,6 +18,7 @@ pub struct Reduction<'a> {
     /// Takes the place of the aggregators, for runs that hold finished rows.
     finish: Option<Finish>,
     pieces: Vec<Piece>,
+    handed_out: AtomicUsize,
     files: Vec<Assembly>,
     error: Mutex<Option<io::Error>>,
 }
@@ -62,22 +64,23 @@ impl<'a> Reduction<'a> {
             }
         };
         let files = files.into_iter().map(|target| target.map(Assembly::new)).collect::<Result<_, _>>()?;
-        Ok(Reduction { member, options, runs, finish, pieces, files, error: Mutex::default() })
+        Ok(Reduction { member, options, runs, finish, pieces, handed_out: 0.into(), files, error: Mutex::default() })
     }
 
-    /// There is at least one, even with nothing to do.
-    pub fn pieces(&self) -> usize {
-        self.pieces.len().max(1)
+    /// Hands out the pieces in order. There is at least one, even with nothing to do.
+    pub fn next_piece(&self) -> Option<usize> {
+        Some(self.handed_out.fetch_add(1, Relaxed)).filter(|piece| *piece < self.pieces.len().max(1))
     }
 
-    pub fn reduce(&self, piece: usize) {
+    /// Calls `written` for each piece that reaches its file, which a piece does only after those before it.
+    pub fn reduce(&self, piece: usize, written: impl Fn()) {
         let is_wanted = lock(&self.error).is_none();
-        if let Some(Err(error)) = self.pieces.get(piece).filter(|_| is_wanted).map(|piece| self.write(piece)) {
+        if let Some(Err(error)) = self.pieces.get(piece).filter(|_| is_wanted).map(|piece| self.write(piece, written)) {
             lock(&self.error).get_or_insert(error);
         }
     }
 
-    fn write(&self, piece: &Piece) -> io::Result<()> {
+    fn write(&self, piece: &Piece, written: impl Fn()) -> io::Result<()> {
         let (output, aggregator) = (&self.member.program.outputs[piece.output], self.member.aggregators[piece.output]);
         let (store, finish) = (&self.member.store, self.finish.unwrap_or(aggregator.finish));
         let group = Group::new(aggregator, output, Merge::new(&self.runs[piece.output], &piece.range)?, store);
@@ -93,7 +96,7 @@ impl<'a> Reduction<'a> {
         };
         let mut part = self.files[piece.file].part(piece.part, store);
         output::write(self.options.format, (output, aggregator), piece.part == 0, &mut part, produce)?;
-        part.finish()
+        part.finish(written)
     }
 
     /// Puts the files in place, once every piece is reduced.

@@ -12,7 +12,7 @@ use super::bytes::{damaged, take_bytes, take_number};
 use super::{Block, Record, Run, RunWriter, Store};
 
 /// The least number of blocks that is worth a reducer of its own.
-const BLOCKS_PER_RANGE: usize = 64;
+const BLOCKS_PER_RANGE: usize = 24;
 
 /// The indices from `start` up to, but without, `end`.
 #[derive(Clone, Default)]

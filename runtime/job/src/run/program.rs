@@ -316,11 +316,10 @@ impl Program {
     /// The nodes that it has asked to have visited.
     pub(super) fn take_roots(&self) -> Vec<Node> {
         let Some(roots) = self.roots.take() else { return Vec::new() };
-        let nodes = roots
-            .items()
-            .iter()
-            .filter_map(|root| if let Value::Node(node) = root { Some(*node) } else { None })
-            .collect();
+        let mut nodes = Vec::with_capacity(roots.items().len());
+        nodes.extend(
+            roots.items().iter().filter_map(|root| if let Value::Node(node) = root { Some(*node) } else { None }),
+        );
         self.within_budget(|| drop(roots));
         nodes
     }

@@ -14,7 +14,7 @@ use super::files::iskind;
 use crate::hash::{self, Index};
 use crate::run::budget::unmetered;
 use crate::schema::{ChangeKind, ChangedFile, CodeRepository, EnumType, Revision};
-use crate::{Kind, List, Node, Program, Result, fail};
+use crate::{Kind, List, Node, Program, Result, Value, fail};
 
 /// The number of revisions.
 ///
@@ -122,10 +122,15 @@ fn replayed(program: &Program, repository: Node, position: i64, kinds: &[&str]) 
     Ok(select(repository, snapshot.iter().map(|entry| entry.file), kinds))
 }
 
-fn select(repository: Node, files: impl Iterator<Item = u32>, prefixes: &[&str]) -> List {
+fn select(repository: Node, files: impl ExactSizeIterator<Item = u32>, prefixes: &[&str]) -> List {
     let is_wanted = |kind: usize| prefixes.is_empty() || prefixes.iter().any(|prefix| iskind(prefix, kind as Kind));
     let is_wanted: Vec<_> = (0..EnumType::FileKind.info().names.len()).map(is_wanted).collect();
-    files.map(|file| repository.forest.node(file)).filter(|file| is_wanted[file.kind() as usize]).collect()
+    let mut wanted = Vec::with_capacity(files.len());
+    wanted.extend(
+        files.map(|file| repository.forest.node(file)).filter(|file| is_wanted[file.kind() as usize]).map(Value::Node),
+    );
+    wanted.shrink_to_fit();
+    wanted.into()
 }
 
 /// The version that this change replaced; in Boa's older datasets, one for each branch that led to it. An added or
