@@ -19,12 +19,12 @@ use crate::syntax::MAX_BYTES;
 
 /// Each argument is a file or a folder of them, perhaps with `@DATA`. Those that cannot be read are reported.
 pub fn discover(arguments: &[PathBuf], default: Option<&Data>, selection: &Selection, console: &Console) -> Vec<Entry> {
-    let (mut found, mut seen) = (Vec::new(), HashSet::new());
+    let (mut found, mut seen, mut folders) = (Vec::new(), HashSet::new(), HashMap::new());
     for argument in arguments {
         let (path, data) = split_data(argument);
         let data = data.map(|data| Data::new([data], selection)).or(default.cloned());
         for file in program_files(path).map_err(|error| console.error(error)).unwrap_or_default() {
-            let place = place(&file);
+            let place = place(&file, &mut folders);
             if seen.insert((place.clone(), data.clone())) {
                 found.push((file, place, data.clone()));
             }
@@ -83,9 +83,10 @@ pub fn program_files(path: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// The file's absolute path, without `..`. A link keeps its own name.
-fn place(file: &Path) -> PathBuf {
-    let folder = std::path::absolute(file).ok().and_then(|file| file.parent()?.canonicalize().ok());
-    folder.unwrap_or_default().join(file.file_name().unwrap_or_default())
+fn place(file: &Path, folders: &mut HashMap<PathBuf, PathBuf>) -> PathBuf {
+    let parent = std::path::absolute(file).ok().and_then(|file| Some(file.parent()?.to_owned())).unwrap_or_default();
+    let folder = folders.entry(parent).or_insert_with_key(|parent| parent.canonicalize().unwrap_or_default());
+    folder.join(file.file_name().unwrap_or_default())
 }
 
 /// A file's stem, or where stems collide, its path from the colliding files' common folder. Letter case does not
