@@ -4,6 +4,7 @@
 mod cuts;
 pub(crate) mod map;
 mod member;
+mod order;
 pub(crate) mod partial;
 mod pool;
 pub(crate) mod printer;
@@ -11,7 +12,6 @@ pub(crate) mod reduce;
 mod router;
 pub(crate) mod segments;
 
-use std::cmp::Ordering;
 use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
@@ -125,17 +125,10 @@ impl<'a> Run<'a> {
         };
         let mut jobs: Vec<_> = plan.jobs.iter().zip(&plan.datasets).zip(members).map(state).collect();
 
-        let mut tasks: Vec<_> =
-            (0..jobs.len()).flat_map(|job| (0..jobs[job].order.len()).map(move |task| (job, task))).collect();
-        // The plan may put other jobs' maps in the wait for a job's last map. They must not pass its reduces for that.
-        let last_map = |job: &Job| job.maps.iter().map(|map| map.slot.start).fold(job.release, f64::max);
-        let last_maps: Vec<f64> = plan.jobs.iter().map(last_map).collect();
-        let key = |&(job, task): &(usize, usize)| {
-            let start = plan.jobs[job].slot(task).start;
-            [start.min(last_maps[job]), start]
-        };
-        tasks.sort_by(|left, right| key(left).partial_cmp(&key(right)).unwrap_or(Ordering::Equal));
-        tasks.into_iter().enumerate().for_each(|(order, (job, task))| jobs[job].order[task] = order);
+        order::of_tasks(&plan.jobs)
+            .into_iter()
+            .enumerate()
+            .for_each(|(order, (job, task))| jobs[job].order[task] = order);
 
         let mut programs: Vec<_> = jobs.iter().flat_map(|job| job.members.iter().zip(&job.programs)).collect();
         programs.sort_by_key(|(member, _)| member.program.id);
