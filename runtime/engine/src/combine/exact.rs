@@ -2,6 +2,8 @@
 
 use std::io;
 
+use smallvec::SmallVec;
+
 use crate::shuffle::bytes::{damaged, put_number, put_signed, take_number, take_signed};
 
 /// The bits from one limb to the next. A term then takes 68 bits of a limb, which leaves room for 2^59 terms.
@@ -12,8 +14,8 @@ const FRACTION_BITS: u32 = 52;
 /// A whole number of the least float, 2^-1074, in limbs that overlap so that adding needs no carry.
 #[derive(Default)]
 pub struct ExactSum {
-    /// Only the limbs from `lowest` on that a term has reached.
-    limbs: Vec<i128>,
+    /// Only the limbs from `lowest` on that a term has reached. Terms of a like size reach one or two.
+    limbs: SmallVec<i128, 2>,
     lowest: usize,
     /// The sum of the terms that are not finite.
     beyond: f64,

@@ -143,7 +143,8 @@ impl Map {
             return Ok(last);
         }
         let hash = key.hash();
-        table.find(hash, key).inspect(|position| self.0.last.set(*position)).ok_or(hash)
+        // A loop over `keys` asks for each entry after the one before.
+        table.find_from(last + 1, hash, key).inspect(|position| self.0.last.set(*position)).ok_or(hash)
     }
 
     #[inline]

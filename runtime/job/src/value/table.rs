@@ -7,6 +7,8 @@ use crate::{Fault, Result};
 
 /// Most tables are small. They need no index, since a byte of each of this many hashes is compared at once.
 const MOST_UNINDEXED: usize = 16;
+/// The index of a larger table does not stay in the processor's cache.
+const MOST_CACHED: usize = 2048;
 
 #[derive(Clone, Default)]
 pub struct Table {
@@ -67,6 +69,14 @@ impl Table {
             |id| Entry::holds(&self.entries[id as usize], hash, key),
         );
         found.map(|id| id as usize)
+    }
+
+    /// [`find`](Self::find), for a key that may well be at this position.
+    #[inline(always)]
+    pub fn find_from(&self, guess: usize, hash: u64, key: Key<'_>) -> Option<usize> {
+        let is_worth_a_look = self.len > MOST_CACHED && !matches!(key, Key::Other(_));
+        let is_right = is_worth_a_look && self.entries.get(guess).is_some_and(|entry| Entry::holds(entry, hash, key));
+        if is_right { Some(guess) } else { self.find(hash, key) }
     }
 
     #[inline]
