@@ -45,6 +45,15 @@ pub fn time(command: &mut Command) -> Result<Cost> {
     Ok(Cost { seconds, megabytes: usage.rusage.maxrss as f64 / 1e6 })
 }
 
+/// Of two commands side by side, until both have ended.
+pub fn at_once([first, second]: [impl FnOnce() -> Result<Cost> + Send; 2]) -> Result<Cost> {
+    std::thread::scope(|scope| {
+        let second = scope.spawn(second);
+        let (first, second) = (first()?, second.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+        Ok(Cost { seconds: first.seconds.max(second.seconds), megabytes: first.megabytes + second.megabytes })
+    })
+}
+
 /// The median time and the highest peak, after one run that does not count.
 pub fn repeat(runs: usize, mut once: impl FnMut() -> Result<Cost>) -> Result<Cost> {
     alternate(runs, [&mut once]).map(|[cost]| cost)

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::measure::{Cost, alternate, boa_fuse, ensure_equal, fresh, programs, repeat, stem, time};
+use crate::measure::{Cost, alternate, at_once, boa_fuse, ensure_equal, fresh, programs, repeat, stem, time};
 
 /// Time each folder of programs as one workload
 #[derive(clap::Args)]
@@ -31,9 +31,9 @@ impl Workloads {
 
     pub fn run(self, runs: usize) -> Result<()> {
         println!(
-            "| Workload | Programs | One by one (s) | Fused (s) | Speed-up | One worker (s) | All against one | Peak (MB) | One by one with builds (s) | Fused with its build (s) | After an edit (s) |"
+            "| Workload | Programs | One by one (s) | Fused (s) | Speed-up | One worker (s) | All against one | The machine, two against one | Peak (MB) | One by one with builds (s) | Fused with its build (s) | After an edit (s) |"
         );
-        println!("|{}", " --- |".repeat(11));
+        println!("|{}", " --- |".repeat(12));
         let peers = self.folders.iter().map(|folder| self.workload(folder, runs)).collect::<Result<Vec<_>>>()?;
         if self.boa.is_some() {
             println!(
@@ -48,8 +48,8 @@ impl Workloads {
     /// Prints the workload's row, and gives its row for the table of the peer.
     fn workload(&self, folder: &Path, runs: usize) -> Result<Option<String>> {
         let (scratch, originals) = (tempfile::tempdir()?, programs(folder)?);
-        let [together, single, apart, jobs] =
-            ["fused", "one-worker", "alone", "jobs"].map(|name| scratch.path().join(name));
+        let [together, single, twin, apart, jobs] =
+            ["fused", "one-worker", "twin", "alone", "jobs"].map(|name| scratch.path().join(name));
         let run = |files: &[PathBuf], out: &Path, options: &[&str]| {
             time(boa_fuse(files, &self.data, out).arg("--job-cache").arg(&jobs).args(options))
         };
@@ -64,7 +64,13 @@ impl Workloads {
         let built = repeat(runs, || fresh(&jobs).and_then(|_| run(&files, fresh(&together)?, &[])))?;
         let mut on_one = || run(&files, fresh(&single)?, &["--workers=1"]);
         let mut on_all = || run(&files, fresh(&together)?, &[]);
-        let [one_by_one, one_worker, fused] = alternate(runs, [&mut || each(&files), &mut on_one, &mut on_all])?;
+        // Two runs that share nothing show how much a second core gives at this time.
+        let mut twice = || {
+            let (files, run, outs) = (&files, &run, [fresh(&single)?, fresh(&twin)?]);
+            at_once(outs.map(|out| move || run(files, out, &["--workers=1"])))
+        };
+        let [one_by_one, one_worker, fused, two_runs] =
+            alternate(runs, [&mut || each(&files), &mut on_one, &mut on_all, &mut twice])?;
         ensure_equal(&single, &apart)?;
         ensure_equal(&together, &apart)?;
         let mut edits = 0;
@@ -81,7 +87,7 @@ impl Workloads {
             )
         })?;
         println!(
-            "| {} | {} | {:.3} | {:.3} | {:.1}x | {:.3} | {:.2}x | {:.0} | {} | {:.2} | {:.2} |",
+            "| {} | {} | {:.3} | {:.3} | {:.1}x | {:.3} | {:.2}x | {:.2}x | {:.0} | {} | {:.2} | {:.2} |",
             stem(folder),
             files.len(),
             one_by_one.seconds,
@@ -89,6 +95,7 @@ impl Workloads {
             one_by_one.seconds / fused.seconds,
             one_worker.seconds,
             one_worker.seconds / fused.seconds,
+            2.0 * one_worker.seconds / two_runs.seconds,
             fused.megabytes,
             built_apart.map_or("-".to_owned(), |cost| format!("{:.1}", cost.seconds)),
             built.seconds,
