@@ -13,6 +13,8 @@ use crate::ProjectFilter;
 const LEAST_SECONDS: f64 = 500e-6;
 /// The last tasks of a job take this much of a worker's share, so the workers end about as far apart.
 const LAST_SHARE: f64 = 0.04;
+/// Unless a project is more than a worker's share, it is cut only if at most this much of its work cannot be.
+const MOST_LEFT_WHOLE: f64 = 0.15;
 
 /// Whether a program can run on portions of a project.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,11 +84,17 @@ pub fn balanced(projects: &[Selected<'_>], estimates: &[Estimate], cuts: &[Cut],
             let size = size(projects);
             let parts =
                 (rates.map(size) / pace.fair_share - 0.05).ceil().min(rates.work(size) / LEAST_SECONDS) as usize;
-            // Portions beside programs that need the whole project mean a second scan, and tallies must be added up.
-            let may_cut = projects.len() == 1 && (parts > 1 || cuts.iter().all(|cut| *cut == Cut::Freely));
-            let portions = pace.take(rates.work(size), may_cut);
-            let is_cut = |program: &usize| cuts[*program] != Cut::Never && portions.len() > 1;
-            let (cut, whole): (Vec<_>, _) = (0..estimates.len()).partition(is_cut);
+            // Tallies must be added up, and programs that need the whole project take a second scan.
+            let is_cut =
+                |program: &usize| cuts[*program] == Cut::Freely || cuts[*program] == Cut::WithTail && parts > 1;
+            let (mut cut, mut whole): (Vec<_>, Vec<_>) = (0..estimates.len()).partition(is_cut);
+            let work_of =
+                |programs: &[usize]| Rates::of(programs.iter().map(|&program| &estimates[program])).work(size);
+            let is_cheap = work_of(&whole) <= MOST_LEFT_WHOLE * rates.work(size);
+            let portions = pace.take(rates.work(size), projects.len() == 1 && (parts > 1 || is_cheap));
+            if portions.len() == 1 {
+                (cut, whole) = (Vec::new(), (0..estimates.len()).collect());
+            }
             let tailed: Vec<_> = cut.iter().copied().filter(|&program| cuts[program] == Cut::WithTail).collect();
             let whole = share_out(whole, estimates, parts).into_iter().map(|programs| (programs, Portion::WHOLE));
             let cut = portions.iter().map(|portion| (cut.clone(), *portion)).chain([(tailed, Portion::TAIL)]);
@@ -95,8 +103,7 @@ pub fn balanced(projects: &[Selected<'_>], estimates: &[Estimate], cuts: &[Cut],
                     let tail = Some(tasks.len());
                     tasks.iter_mut().rev().take(portions.len()).for_each(|task| task.tail = tail);
                 }
-                let work = Rates::of(programs.iter().map(|&program| &estimates[program])).work(size);
-                let work = work * f64::from(portion.end - portion.start) / f64::from(Portion::UNITS);
+                let work = work_of(&programs) * f64::from(portion.end - portion.start) / f64::from(Portion::UNITS);
                 let split = Split { portion, ..split(projects.iter()) };
                 tasks.push(task(programs, vec![split], std::mem::take(&mut load), work));
             }
