@@ -80,8 +80,7 @@ impl<'a> Update<'a> {
         }
         let lookup = read.arguments("lookup").filter(|it| matches!(it[2].op, Op::Int(0)));
         let source = lookup.or(matches!(read.op, Op::Entry).then_some(&read.operands))?;
-        let reads_target = source.iter().zip(&target.operands).all(|(left, right)| left.is_same_as(right));
-        reads_target.then_some(Update { place, read, amount })
+        target.is_entry_at(source).then_some(Update { place, read, amount })
     }
 
     fn is_at(&self, place: &[Expr]) -> bool {

@@ -75,7 +75,7 @@ pub struct Shape {
     pub uses_graphs: bool,
     /// Whether it reads commit messages, whose length differs widely between projects.
     pub reads_logs: bool,
-    /// Whether it has any file in hand.
+    /// Whether it visits or reads any file.
     pub reads_files: bool,
 }
 

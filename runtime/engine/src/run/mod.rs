@@ -125,10 +125,9 @@ impl<'a> Run<'a> {
         };
         let mut jobs: Vec<_> = plan.jobs.iter().zip(&plan.datasets).zip(members).map(state).collect();
 
-        order::of_tasks(&plan.jobs)
-            .into_iter()
-            .enumerate()
-            .for_each(|(order, (job, task))| jobs[job].order[task] = order);
+        for (order, (job, task)) in order::of_tasks(&plan.jobs).into_iter().enumerate() {
+            jobs[job].order[task] = order;
+        }
 
         let mut programs: Vec<_> = jobs.iter().flat_map(|job| job.members.iter().zip(&job.programs)).collect();
         programs.sort_by_key(|(member, _)| member.program.id);

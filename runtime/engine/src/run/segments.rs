@@ -18,7 +18,7 @@ pub struct Segments<'a> {
     needs: Needs,
     scale: Scale,
     workers: usize,
-    /// For each task, if there are too few for all workers.
+    /// The least that load a segment: several, if there are fewer tasks than workers.
     threads: usize,
     slots: Vec<Mutex<Slot>>,
     /// For segments that are kept for later splits. One that does not fit is loaded again.
