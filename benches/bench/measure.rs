@@ -59,9 +59,15 @@ pub fn repeat(runs: usize, mut once: impl FnMut() -> Result<Cost>) -> Result<Cos
     alternate(runs, [&mut once]).map(|[cost]| cost)
 }
 
-/// [`repeat`] for several ways by turns, so that a slow spell of the machine meets them all.
+/// [`repeat`] for several ways by turns, so that a slow spell of the machine meets them all. The turns are shuffled,
+/// so that none always finds the cores and the memory as one other left them.
 pub fn alternate<const N: usize>(runs: usize, mut ways: [&mut dyn FnMut() -> Result<Cost>; N]) -> Result<[Cost; N]> {
-    let mut round = || ways.iter_mut().map(|once| once()).collect::<Result<Vec<_>>>();
+    let (mut random, mut turns) = (fastrand::Rng::with_seed(0), Vec::from_iter(0..N));
+    let mut round = || {
+        let mut costs = [Cost::default(); N];
+        random.shuffle(&mut turns);
+        turns.iter().try_for_each(|&way| ways[way]().map(|cost| costs[way] = cost)).map(|()| costs)
+    };
     round()?;
     let rounds = (0..runs.max(1)).map(|_| round()).collect::<Result<Vec<_>>>()?;
     Ok(std::array::from_fn(|way| Cost {
