@@ -12,7 +12,7 @@ use boa_fuse_job::run::Phase;
 use boa_fuse_job::schema::{Kind, NodeType};
 
 use super::assumed::Assumed;
-use crate::ir::{Binary, Block, Clause, Container, Expr, Op, Program, Site, Statement, Type, VariableId};
+use crate::ir::{Block, Clause, Container, Expr, Op, Program, Site, Statement, Type, VariableId};
 
 /// What runs for a node of one type and kind, from its `before` clause to its `after` clause or its `stop`. The
 /// children are walked somewhere between, and each of those has a passage of its own.
@@ -62,7 +62,7 @@ impl<'a> Scopes<'a> {
                     return true;
                 }
                 let is_sound = statement.nested().all(|it| is_set || is_blind(it, id));
-                is_set |= statement.written() == Some(id) && step(statement, id).is_none();
+                is_set |= statement.written() == Some(id) && statement.step(id).is_none();
                 is_sound
             })
         };
@@ -129,7 +129,7 @@ fn leaves(statement: &Statement) -> bool {
 /// By how much the statement changes an int, or the height of a stack.
 fn change(statement: &Statement, id: VariableId) -> Option<i64> {
     let is_pop = |call: &Expr| call.calls("pop") && call.operands[0].variable() == Some(id);
-    match (statement, step(statement, id)) {
+    match (statement, statement.step(id)) {
         (_, Some((sign, Expr { op: Op::Int(amount), .. }))) => amount.checked_mul(sign),
         (Statement::Evaluate(call), _) if let Some([stack, item]) = call.arguments("push") => {
             (stack.variable() == Some(id) && reads_only(item, id)).then_some(1)
@@ -138,13 +138,6 @@ fn change(statement: &Statement, id: VariableId) -> Option<i64> {
         (Statement::Assign(target, call), _) => (is_pop(call) && !target.mentions(id)).then_some(-1),
         _ => None,
     }
-}
-
-/// The sign and the amount of `id = id + amount` or `id = id - amount`.
-fn step(statement: &Statement, id: VariableId) -> Option<(i64, &Expr)> {
-    let Statement::Assign(target, Expr { op: Op::Binary(op), operands, .. }) = statement else { return None };
-    let sign = [(Binary::Add, 1), (Binary::Subtract, -1)].into_iter().find(|(known, _)| known == op)?.1;
-    (target.variable() == Some(id) && operands[0].variable() == Some(id)).then_some((sign, &operands[1]))
 }
 
 /// Whether the statement itself leaves the variable as it is, and gives a stack no other name.
@@ -160,7 +153,7 @@ fn reads_only(expr: &Expr, stack: VariableId) -> bool {
 
 /// Whether the statement itself does the same whatever the int's value, but for what it makes of that int.
 fn is_blind(statement: &Statement, id: VariableId) -> bool {
-    match (statement, step(statement, id)) {
+    match (statement, statement.step(id)) {
         (_, Some((_, amount))) => !amount.mentions(id),
         (Statement::Assign(target, value), _) if target.variable() == Some(id) => !value.mentions(id),
         _ => !statement.mentions(id),

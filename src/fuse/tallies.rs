@@ -1,7 +1,7 @@
 //! A tally is a global that starts from nothing and that a walk only adds to: an int, a set, or a map of tallies.
 //! Portions of the walk can each keep their own, to be added up afterwards.
 
-use crate::ir::{Binary, Container, Expr, Op, Program, Statement, Storage, Type, VariableId};
+use crate::ir::{Container, Expr, Op, Program, Statement, Storage, Type, VariableId};
 
 /// Whether the statement declares the variable as zero, or as an empty map or set whose keys can pass between threads.
 pub fn starts(statement: &Statement, id: VariableId) -> bool {
@@ -28,16 +28,16 @@ pub fn only_add(program: &Program, statements: &[&Statement], id: VariableId) ->
             {
                 (entry, Vec::new())
             }
-            Statement::Assign(target, value) => match (&value.op, &value.operands[..]) {
-                (Op::Increase, [amount]) => (&target.operands[0], vec![&target.operands[1], amount]),
-                // What a call added in the meantime would be overwritten.
-                (Op::Binary(Binary::Add | Binary::Subtract), [count, amount])
-                    if target.variable() == Some(id) && !amount.may_run_code() =>
-                {
-                    (count, vec![amount])
-                }
-                _ => return false,
-            },
+            Statement::Assign(target, Expr { op: Op::Increase, operands, .. }) => {
+                (&target.operands[0], vec![&target.operands[1], &operands[0]])
+            }
+            // What a call added in the meantime would be overwritten.
+            Statement::Assign(count, _)
+                if let Some((_, amount)) = statement.step(id)
+                    && !amount.may_run_code() =>
+            {
+                (count, vec![amount])
+            }
             _ => return false,
         };
         is_part(tally, id) && !others.iter().any(|other| other.mentions(id))

@@ -1,6 +1,6 @@
 //! Going over every statement and expression of a program.
 
-use super::{Block, Expr, Op, Program, Statement, VariableId};
+use super::{Binary, Block, Expr, Op, Program, Statement, VariableId};
 
 impl Program {
     /// Every statement of the top level, the functions and the clauses, outer ones first.
@@ -121,6 +121,13 @@ impl Statement {
             Statement::Append(target, _) => Some(*target),
             _ => None,
         }
+    }
+
+    /// The sign and the amount of `id = id + amount` or `id = id - amount`.
+    pub fn step(&self, id: VariableId) -> Option<(i64, &Expr)> {
+        let Statement::Assign(target, Expr { op: Op::Binary(op), operands, .. }) = self else { return None };
+        let sign = [(Binary::Add, 1), (Binary::Subtract, -1)].into_iter().find(|(known, _)| known == op)?.1;
+        (target.variable() == Some(id) && operands[0].variable() == Some(id)).then_some((sign, &operands[1]))
     }
 
     /// Whether the statement itself reads the variable or assigns to it.
