@@ -45,7 +45,7 @@ enum Stream {
 const STREAMS: usize = Stream::Roots as usize + 1;
 
 /// What some blocks add to their forest.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default)]
 struct Counts {
     nodes: usize,
     edges: usize,
