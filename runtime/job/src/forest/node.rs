@@ -85,26 +85,35 @@ impl<'a> Node<'a> {
 
     /// The raw targets of one field.
     pub fn targets(self, role: Role) -> &'a [u32] {
-        let (edges, Forest { roles, targets, .. }) = (self.forest.span(self.index), self.forest);
         match self.marks(role) {
             Some((_, 0)) => &[],
             Some((start, marks)) => {
-                &targets[start + marks.trailing_zeros() as usize / 8..start + 8 - marks.leading_zeros() as usize / 8]
+                let (first, after) = (marks.trailing_zeros() as usize / 8, 8 - marks.leading_zeros() as usize / 8);
+                &self.forest.targets[start + first..start + after]
             }
-            None => &targets[edges.clone()][first(&roles[edges.clone()], role.0)..first(&roles[edges], role.0 + 1)],
+            None => self.search_targets(role),
         }
     }
 
+    #[inline(never)]
+    fn search_targets(self, role: Role) -> &'a [u32] {
+        let (roles, targets) = self.forest.edges(self.index);
+        &targets[first(roles, role.0)..first(roles, role.0 + 1)]
+    }
+
     /// The raw target at a position in a field.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn target_at(self, role: Role, position: usize) -> Option<u32> {
-        let (edges, Forest { roles, targets, .. }) = (self.forest.span(self.index), self.forest);
-        let start = match self.marks(role) {
-            Some((start, marks)) => start + marks.trailing_zeros() as usize / 8,
-            None => edges.start + first(&roles[edges.clone()], role.0),
-        };
-        let edge = start.checked_add(position)?;
-        (edge < edges.end && roles[edge] == role.0).then(|| targets[edge])
+        let Some((start, marks)) = self.marks(role) else { return self.search_target(role, position) };
+        let edge = position.saturating_add(marks.trailing_zeros() as usize / 8);
+        (edge < 8 && marks >> (8 * edge) & 0x80 != 0).then(|| self.forest.targets[start + edge])
+    }
+
+    #[inline(never)]
+    fn search_target(self, role: Role, position: usize) -> Option<u32> {
+        let (roles, targets) = self.forest.edges(self.index);
+        let edge = first(roles, role.0).saturating_add(position);
+        (*roles.get(edge)? == role.0).then(|| targets[edge])
     }
 
     /// The raw target of a field that holds one value.
