@@ -141,6 +141,6 @@ impl<'a> Generator<'a> {
         });
         let result = quote!(#name(p, captures, #(#arguments),*)?);
         let result = if function.is_traversal { result } else { wrap(result, &function.result) };
-        quote!(fn #thunk(p: &Program, captures: &Captures, arguments: &[Value]) -> Result<Value> { Ok(#result) })
+        quote!(fn #thunk(p: &Program, captures: &Captures, arguments: &mut [Value]) -> Result<Value> { Ok(#result) })
     }
 }

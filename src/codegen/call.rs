@@ -102,6 +102,6 @@ impl Generator<'_> {
         }
         let (function, arguments) =
             (self.container(callee, "function"), arguments.iter().map(|argument| self.boxed(argument)));
-        quote!(call!(p, #place, #function.call(p, &[#(#arguments),*])))
+        quote!(call!(p, #place, #function.call(p, &mut [#(#arguments),*])))
     }
 }

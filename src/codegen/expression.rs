@@ -74,16 +74,15 @@ impl Generator<'_> {
 
     /// An int or a string, straight out of its array.
     fn unboxed_item(&mut self, expr: &Expr) -> Option<TokenStream> {
-        let (Op::Item, [list, index], held @ (Held::Int | Held::Str)) =
-            (&expr.op, &expr.operands[..], Held::of(&expr.ty))
-        else {
-            return None;
-        };
-        (!matches!(list.op, Op::Field(_))).then(|| {
-            let (list, index) = (self.container(list, "list"), self.plain(index));
-            let reader = identifier(&format!("{}_at", held.reader()));
-            self.at(expr.span, quote!(#list.#reader(#index)))
-        })
+        let held @ (Held::Int | Held::Str) = Held::of(&expr.ty) else { return None };
+        let ((list, index), reader) = (self.list_and_index(expr)?, identifier(&format!("{}_at", held.reader())));
+        Some(self.at(expr.span, quote!(#list.#reader(#index))))
+    }
+
+    /// Those of an item of an array or tuple that is no field of a node.
+    fn list_and_index(&mut self, expr: &Expr) -> Option<(TokenStream, TokenStream)> {
+        let (Op::Item, [list, index]) = (&expr.op, &expr.operands[..]) else { return None };
+        (!matches!(list.op, Op::Field(_))).then(|| (self.container(list, "list"), self.plain(index)))
     }
 
     /// The value as a `Value`, which may be undefined.
@@ -101,10 +100,7 @@ impl Generator<'_> {
                 let (node, role, index) = (self.node(&operands[0]), role(field, &operands[0]), self.plain(index));
                 self.at(expr.span, quote!(#node.value_at(#role, #index)))
             }
-            (Op::Item, [list, index]) => {
-                let (list, index) = (self.container(list, "list"), self.plain(index));
-                self.at(expr.span, quote!(#list.get(#index)))
-            }
+            _ if let Some((list, index)) = self.list_and_index(expr) => self.at(expr.span, quote!(#list.get(#index))),
             (Op::Entry, [map, key]) => {
                 let (map, key) = (self.container(map, "map"), self.key(key));
                 if is_required { self.at(expr.span, quote!(#map.require(#key))) } else { quote!(#map.get(#key)) }
@@ -167,7 +163,12 @@ impl Generator<'_> {
 
     /// A reference to a `list`, `map`, `set` or `function`.
     pub(super) fn container(&mut self, expr: &Expr, variant: &str) -> TokenStream {
-        let (value, variant) = (self.place_of(expr, true), identifier(variant));
+        let variant = identifier(variant);
+        if let Some((list, index)) = self.list_and_index(expr) {
+            let item = self.at(expr.span, quote!(#list.container_at(#index, Value::#variant)));
+            return quote!((&#item));
+        }
+        let value = self.place_of(expr, true);
         self.at(expr.span, quote!(#value.#variant()))
     }
 
@@ -257,7 +258,7 @@ impl Generator<'_> {
             return quote!(table(#of, &[#(#literals),*]));
         }
         let items = items.iter().map(|item| self.boxed(item));
-        quote!(#of(&[#(#items),*]))
+        quote!(#of(vec![#(#items),*]))
     }
 
     fn unary(&mut self, expr: &Expr, operand: &Expr) -> TokenStream {

@@ -23,9 +23,9 @@ impl Generator<'_> {
         }
     }
 
-    /// Whether it holds a container that its declaration gave it, wherever it is used.
+    /// Whether it holds the value that its declaration gave it, wherever it is used.
     pub(super) fn is_fixed(&self, id: VariableId) -> bool {
-        matches!(self.program[id].value(), Initial::Defined | Initial::Constant) && !self.program[id].ty.is_closure()
+        matches!(self.program[id].value(), Initial::Defined | Initial::Constant)
     }
 
     /// The variable's slot, if it has one.

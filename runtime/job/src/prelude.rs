@@ -34,9 +34,10 @@ pub fn name(names: Names, kind: Kind) -> &'static str {
     names[kind as usize]
 }
 
-/// An argument of a function that was called as a value.
-pub fn argument(arguments: &[Value], position: usize) -> Value {
-    arguments.get(position).cloned().unwrap_or_default()
+/// Takes an argument of a function that was called as a value.
+#[inline]
+pub fn argument(arguments: &mut [Value], position: usize) -> Value {
+    arguments.get_mut(position).map_or_default(std::mem::take)
 }
 
 /// Runs part of a long block, which is thereby a function of its own.
@@ -66,12 +67,12 @@ pub enum Literal {
 }
 
 /// A container of literals. `of` is [`List::of`], [`Set::of`] or [`Map::of`].
-pub fn table(of: fn(&[Value]) -> Value, literals: &'static [Literal]) -> Value {
+pub fn table(of: fn(Vec<Value>) -> Value, literals: &'static [Literal]) -> Value {
     let values = literals.iter().map(|literal| match *literal {
         Literal::Bool(flag) => Value::Bool(flag),
         Literal::Int(number) => Value::Int(number),
         Literal::Float(number) => Value::Float(number),
         Literal::Text(text) => Value::Str(Str::borrowed(text)),
     });
-    of(&values.collect::<Vec<_>>())
+    of(values.collect())
 }

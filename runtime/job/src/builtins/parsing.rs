@@ -59,7 +59,7 @@ pub fn prettyprint(program: &Program, node: Node) -> Result<Str> {
 }
 
 fn parse_as(program: &Program, source: &Str, syntax: Syntax) -> Result<Node> {
-    let (parsed, key) = (program.state::<Parsed>(), List::of(&[Value::Int(syntax as i64), source.clone().into()]));
+    let (parsed, key) = (program.state::<Parsed>(), List::of(vec![Value::Int(syntax as i64), source.clone().into()]));
     if let Some(node) = parsed.0.find(key.key()) {
         return node.node();
     }

@@ -111,7 +111,7 @@ impl Drop for Slot {
 /// The variables of enclosing functions that a function or visitor uses.
 pub type Captures = [Rc<Slot>];
 
-pub type FunctionCode = fn(&Program, &Captures, &[Value]) -> Result<Value>;
+pub type FunctionCode = fn(&Program, &Captures, &mut [Value]) -> Result<Value>;
 
 #[derive(Clone)]
 pub struct Function(Rc<(FunctionCode, Box<Captures>, usize)>);
@@ -131,8 +131,8 @@ impl Function {
         self.0.2
     }
 
-    /// A function without a result gives an undefined value.
-    pub fn call(&self, program: &Program, arguments: &[Value]) -> Result<Value> {
+    /// The function takes all the arguments. One without a result gives an undefined value.
+    pub fn call(&self, program: &Program, arguments: &mut [Value]) -> Result<Value> {
         let (code, captures, _) = &*self.0;
         code(program, captures, arguments)
     }

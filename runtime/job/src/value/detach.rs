@@ -72,7 +72,7 @@ mod tests {
         let set: Set = [Str::borrowed("text")].into_iter().collect();
         let copies = [set.0.copy(), set.0.copy()];
         drop(set);
-        Detacher::default().detach(&mut List::of(&copies.clone().map(|copy| Set(copy).into())));
+        Detacher::default().detach(&mut List::of(copies.clone().map(|copy| Set(copy).into()).into()));
         let [first, second] = copies.map(|copy| copy.0.table.take().unwrap());
         assert!(Rc::ptr_eq(&first, &second));
         let key = first.entries().next().unwrap().key.clone().into_str();

@@ -14,8 +14,8 @@ use crate::{Fault, Result, fail, hash};
 pub struct List(pub(super) Rc<RefCell<VecDeque<Value>>>);
 
 impl List {
-    pub fn of(items: &[Value]) -> Value {
-        Value::List(items.iter().cloned().collect())
+    pub fn of(items: Vec<Value>) -> Value {
+        Value::List(items.into())
     }
 
     /// The items. Let go of them before calling back into the program.
@@ -48,6 +48,12 @@ impl List {
     #[inline(always)]
     pub fn str_at(&self, index: i64) -> Result<Str> {
         self.read(index, |item| Ok(if let Value::Str(text) = item { text.clone() } else { Str::UNDEFINED }))
+    }
+
+    /// An item that is a container, which is quicker to copy and drop as such than as a [`Value`].
+    #[inline(always)]
+    pub fn container_at<T: Clone>(&self, index: i64, variant: fn(&Value) -> Result<&T>) -> Result<T> {
+        self.read(index, |item| variant(item).cloned())
     }
 
     #[inline(always)]

@@ -25,7 +25,7 @@ pub struct Set(pub Map);
 
 impl Map {
     /// A map of keys and values that alternate.
-    pub fn of(items: &[Value]) -> Value {
+    pub fn of(items: Vec<Value>) -> Value {
         let map = Map::default();
         for [key, value] in items.as_chunks().0 {
             map.insert(key.key(), value.clone());
@@ -197,8 +197,8 @@ impl PartialEq for Map {
 }
 
 impl Set {
-    pub fn of(items: &[Value]) -> Value {
-        Value::Set(items.iter().cloned().collect())
+    pub fn of(items: Vec<Value>) -> Value {
+        Value::Set(items.into_iter().collect())
     }
 
     pub fn insert(&self, item: Key<'_>) {

@@ -24,7 +24,7 @@ fn each_kind_has_its_order() {
         ] {
             let trail = Rc::new(Slot::default());
             trail.set(Str::borrowed("").into());
-            let record = |_: &Program, trail: &Captures, arguments: &[Value]| {
+            let record = |_: &Program, trail: &Captures, arguments: &mut [Value]| {
                 trail[0].append(&[&fields::id(&arguments[0])?.to_string()]).map(|()| Value::Undefined)
             };
             traverse(
@@ -41,7 +41,7 @@ fn each_kind_has_its_order() {
 }
 
 /// The variables that may have been assigned. It changes the node's kept value in place, as many programs do.
-fn assigned(program: &Program, _: &Captures, arguments: &[Value]) -> Result<Value> {
+fn assigned(program: &Program, _: &Captures, arguments: &mut [Value]) -> Result<Value> {
     let [node, itself] = arguments else { panic!() };
     let names = getvalue(program, node, itself)?.set().cloned().unwrap_or(variables::get_variable_def(node)?);
     for predecessor in fields::predecessors(node)?.items().iter() {

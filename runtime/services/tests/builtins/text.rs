@@ -94,11 +94,11 @@ fn format_follows_java() {
 
 #[test]
 fn containers_print_as_javas_do() {
-    let map = Map::of(&[
+    let map = Map::of(vec![
         string("a").into(),
-        Set::of(&[Value::Float(1e7), Value::Float(0.5)]),
+        Set::of(vec![Value::Float(1e7), Value::Float(0.5)]),
         string("b").into(),
-        Set::of(&[]),
+        Set::of(vec![]),
     ]);
     assert_eq!(&*display::value_text(&map).unwrap(), "{a=[1.0E7, 0.5], b=[]}");
 }

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use super::model::{Form, Graph, Handle, Id};
@@ -189,7 +190,7 @@ impl<'a> Walk<'a> {
 
     fn call(&self, function: &Function, arguments: [Value; 2]) -> Result<Value> {
         self.program.enter()?;
-        let result = function.call(self.program, &arguments)?;
+        let result = function.call(self.program, &mut *ManuallyDrop::new(arguments))?;
         self.program.leave();
         Ok(result)
     }
