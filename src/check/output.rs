@@ -136,6 +136,7 @@ impl<'a> Checker<'a> {
             quantifier: Quantifier::Foreach,
             index,
             ranges: vec![array],
+            item: None,
             bind: Vec::new(),
             condition: Expr::leaf(Op::Bool(true), Type::Bool, span),
             body: vec![self.emit_texts(id, data)],

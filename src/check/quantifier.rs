@@ -50,7 +50,8 @@ impl<'a> Checker<'a> {
             self.rebind(name, variable);
             self.loop_body(body)
         };
-        let quantified = Statement::Quantified(Quantified { quantifier, index, ranges, bind, condition, body });
+        let quantified =
+            Statement::Quantified(Quantified { quantifier, index, ranges, item: None, bind, condition, body });
         if setup.is_empty() { quantified } else { Statement::Block(setup.into_iter().chain([quantified]).collect()) }
     }
 }

@@ -75,6 +75,7 @@ pub fn program(prepared: &Prepared, source: &Source) -> Result<String> {
         "statics": stored(Storage::Static).count(),
         "carries_over": stored(Storage::Static).any(|id| program[id].value() != Initial::Constant),
         "retains": prepared.retains_segments(),
+        "shares_snapshots": program.shares_snapshots,
         "seed": seed,
         "items": prettyplease::unparse(&items).split_inclusive('\n').map(limit_indentation).collect::<String>(),
     });

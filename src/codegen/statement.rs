@@ -5,9 +5,10 @@ use quote::quote;
 use syn::Lifetime;
 
 use super::body::STATEMENTS_PER_STAGE;
+use super::expression::role;
 use super::representation::{Held, member_names};
 use super::{Generator, number};
-use crate::ir::{Block, Expr, Loop, Op, Quantified, Quantifier, Statement};
+use crate::ir::{Block, Expr, Loop, Op, Quantified, Quantifier, Statement, Storage, VariableId};
 
 impl Generator<'_> {
     pub(super) fn block(&mut self, statements: &[Statement]) -> TokenStream {
@@ -65,7 +66,11 @@ impl Generator<'_> {
                 quote!(break #label;)
             }
             Statement::Return(value) => {
+                let is_local = |id: VariableId| self.program[id].storage == Storage::Local;
                 let value = match value {
+                    Some(value) if Held::of(&value.ty) == Held::Value && value.variable().is_some_and(is_local) => {
+                        self.place_of(value, false)
+                    }
                     Some(value) if self.body.returns_value => self.boxed(value),
                     Some(value) => self.plain(value),
                     None if self.body.returns_value => quote!(Value::Undefined),
@@ -176,14 +181,20 @@ impl Generator<'_> {
 
     fn quantified(
         &mut self,
-        Quantified { quantifier, index, ranges, bind, condition, body }: &Quantified,
+        Quantified { quantifier, index, ranges, item, bind, condition, body }: &Quantified,
     ) -> TokenStream {
         let (end, pass, count) = (self.label("loop"), self.label("pass"), self.at(condition.span, quote!(p.step())));
-        let (start, position) = (self.declare(*index, quote!(0)), self.read(*index));
+        let (mut start, position) = (self.declare(*index, quote!(0)), self.read(*index));
         let advance = self.write(*index, quote!(i64::wrapping_add(#position, 1)));
-        let lengths: Vec<_> = ranges.iter().map(|range| self.length(range)).collect();
-        let (in_range, bind, condition) =
-            (quote!(#((#position < #lengths))&&*), self.block(bind), self.plain(condition));
+        let (mut lengths, mut bind) = (Vec::new(), self.block(bind));
+        if let (Some(item), Op::Field(field), [owner]) = (item, &ranges[0].op, &ranges[0].operands[..]) {
+            let (node, role) = (self.node(owner), role(field, owner));
+            start.extend(quote!(let owner: Node = #node; let items = owner.targets(#role);));
+            lengths.push(quote!(items.len() as i64));
+            bind.extend(self.declare(*item, quote!(owner.forest.node(items[#position as usize]))));
+        }
+        lengths.extend(ranges[lengths.len()..].iter().map(|range| self.length(range)));
+        let (in_range, condition) = (quote!(#((#position < #lengths))&&*), self.plain(condition));
         if *quantifier == Quantifier::Ifall {
             let body = self.block(body);
             return quote!({

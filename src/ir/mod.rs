@@ -25,6 +25,8 @@ pub struct Program {
     pub enums: Vec<Arc<UserEnum>>,
     /// The strings whose lengths and substrings are taken through a cursor.
     pub cursors: BTreeSet<VariableId>,
+    /// Whether it may be given the same array of a snapshot's files as other programs.
+    pub shares_snapshots: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -173,6 +175,8 @@ pub struct Quantified {
     /// It counts from 0 while it is below the length of every range.
     pub index: VariableId,
     pub ranges: Vec<Expr>,
+    /// If the first range is a field that is looked up only once, the local that holds its node at the index.
+    pub item: Option<VariableId>,
     /// Runs before each test of the condition.
     pub bind: Block,
     pub condition: Expr,

@@ -132,19 +132,27 @@ fn a_table_leaves_the_texts_that_it_cannot_judge_to_the_host() {
     check_rule("tabulate-patterns", &cases.map(|(call, applies, answer)| (program(call), applies, answer)));
 }
 
-/// Each program emits its answer to `o`, and the rule applies to it or not.
-fn check_rule(rule: &str, cases: &[(String, bool, &str)]) {
+/// Each program emits its answer to `o`. They are left in the folder `programs`.
+fn check_answers(cases: &[(String, &str)]) -> Sandbox {
     let (sandbox, data) = (Sandbox::new(), checkout("examples/data").display().to_string());
-    for (case, (program, ..)) in cases.iter().enumerate() {
+    for (case, (program, _)) in cases.iter().enumerate() {
         sandbox.write(&format!("programs/{case}.boa"), format!("o: output collection of string; {program}"));
     }
     sandbox.run(["programs", "--data", &data, "--out=out", "--max-program-memory=1MB"]).succeeds();
-    let explanation = explain(&sandbox, &["programs"]);
-    for (case, (program, applies, answer)) in cases.iter().enumerate() {
-        let facts = explanation["programs"].as_array().unwrap().iter().find(|it| it["name"] == *case.to_string());
-        assert_eq!(facts.unwrap().to_string().contains(rule), *applies, "{program}");
+    for (case, (program, answer)) in cases.iter().enumerate() {
         let items = sandbox.read(&format!("out/{case}.txt")).replace("o[] = ", "").replace('\n', " ");
         assert_eq!(items.trim_end(), *answer, "{program}");
+    }
+    sandbox
+}
+
+/// Each program gives its answer, and the rule applies to it or not.
+fn check_rule(rule: &str, cases: &[(String, bool, &str)]) {
+    let answers: Vec<_> = cases.iter().map(|(program, _, answer)| (program.clone(), *answer)).collect();
+    let explanation = explain(&check_answers(&answers), &["programs"]);
+    for (case, (program, applies, _)) in cases.iter().enumerate() {
+        let facts = explanation["programs"].as_array().unwrap().iter().find(|it| it["name"] == *case.to_string());
+        assert_eq!(facts.unwrap().to_string().contains(rule), *applies, "{program}");
     }
 }
 
@@ -169,4 +177,47 @@ fn a_range_is_worked_out_once_only_if_the_loop_cannot_change_it() {
         )
     };
     check_rule("hoist-ranges", &cases.map(|(range, body, applies, answer)| (program(range, body), applies, answer)));
+}
+
+#[test]
+fn a_field_is_looked_up_once_only_if_the_loop_cannot_change_its_owner() {
+    let cases = [
+        ("fixed", "", true, "a b"),
+        ("fixed", "swap(); if (i > 0) o << fixed.methods[i - 1].name;", true, "a b a"),
+        ("fixed", "exists (j: int; fixed.methods[j].name != fixed.methods[i].name) o << string(j);", true, "a 1 b 0"),
+        ("types[0]", "", true, "a b"),
+        ("fixed", "i++;", false, "a"),
+        ("own", "own = types[1];", false, "a y z"),
+        ("own", "swap();", false, "a y z"),
+        ("types[0]", "types[0] = types[1];", false, "a y z"),
+        ("types[0]", "swap();", false, "a y z"),
+    ];
+    let program = |owner, statement| {
+        format!(
+            r#"types := parse("class A {{ void a() {{}} void b() {{}} }} class B {{ void x() {{}} void y() {{}} void z() {{}} }}")
+                .namespaces[0].declarations;
+            fixed := types[0]; own := types[0]; swap := function() {{ own = types[1]; types[0] = own; }};
+            foreach (i: int; def({owner}.methods[i])) {{ o << {owner}.methods[i].name; {statement} }}"#
+        )
+    };
+    check_rule("hoist-ranges", &cases.map(|(owner, body, applies, answer)| (program(owner, body), applies, answer)));
+}
+
+#[test]
+fn a_change_to_a_snapshot_shows_in_no_other() {
+    let cases = [
+        ("", "true true"),
+        ("files[0] = files[1];", "false true"),
+        ("held := {files}; held[0][1] = files[0];", "false true"),
+        // These are more selections than are kept.
+        (r#"foreach (i: int; def(kinds[i])) n := len(getsnapshot(r, kinds[i], "OTHER"));"#, "true true"),
+    ];
+    let program = |statement| {
+        format!(
+            r#"r := input.code_repositories[0]; kinds := splitall("A,B,J,T,X,SOURCE_,SOURCE_JA,SOURCE_P,SOURCE_JS,SOURCE_K", ",");
+            files := getsnapshot(r); {statement} again := getsnapshot(r, "");
+            o << string(files[0] != files[1]); o << string(again[0] != again[1] && len(getsnapshot(r, "BIN")) == 0);"#
+        )
+    };
+    check_answers(&cases.map(|(statement, answer)| (program(statement), answer)));
 }

@@ -25,7 +25,7 @@ pub enum Rule {
     FoldInsertions,
     /// Build containers that never change once for each task, not for each project
     ConstantTables,
-    /// Work out the array that a quantifier ranges over once, not in every pass
+    /// Work out the array or field that a quantifier ranges over once, not in every pass
     HoistRanges,
     /// Call a clause only for the kinds of node that its `kind` tests let through
     LiftKinds,

@@ -8,7 +8,8 @@
 //! ```
 //!
 //! The loops need an array and a visitor that stay the same throughout: variables that are never assigned to, and
-//! a type of array whose items are assigned to nowhere.
+//! a type of array whose items are assigned to nowhere. Programs that change no array of files also share the arrays
+//! of the head snapshot.
 
 use boa_fuse_job::run::Phase;
 use boa_fuse_job::schema::NodeType;
@@ -18,6 +19,7 @@ use crate::ir::{Block, Expr, Op, Program, Quantifier, Site, Statement, Storage, 
 
 pub fn apply(program: &mut Program) -> usize {
     let uses = Uses::of(program);
+    program.shares_snapshots = !uses.is_changed(&Type::array(Type::Node(NodeType::ChangedFile)));
     let Program { main, variables, sites, .. } = program;
     let mut rule = Rewrite { variables, uses, places: 0 };
     main.iter_mut().for_each(|statement| rule.request(statement));

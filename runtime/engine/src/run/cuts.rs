@@ -5,7 +5,7 @@ use std::ops::Range;
 use boa_fuse_dataset::Level;
 use boa_fuse_job::abi::Portion;
 use boa_fuse_job::forest::Node;
-use boa_fuse_job::schema::{ChangedFile, CodeRepository, Project, Revision};
+use boa_fuse_job::schema::{ChangedFile, CodeRepository, NodeType, Project, Revision};
 
 use crate::Job;
 
@@ -35,12 +35,9 @@ impl Scale {
         }
     }
 
-    /// Portions must follow each other in the order of the walk, so with several repositories the first takes all.
+    /// The job does not cut a project with several repositories.
     pub fn cut(self, project: Node<'_>) -> Cuts {
-        let only = project.node(Project::code_repositories).filter(|_| project.count(Project::code_repositories) == 1);
-        let Some(repository) = only else {
-            return Cuts(std::array::from_fn(|unit| if unit == 0 { 0 } else { u32::MAX }));
-        };
+        let repository = project.node_or_blank(Project::code_repositories, NodeType::CodeRepository);
         let (mut starts, mut total) = (Vec::new(), 0);
         for revision in repository.nodes(CodeRepository::revisions) {
             starts.push(total * u64::from(Portion::UNITS));

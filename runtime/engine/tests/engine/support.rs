@@ -64,6 +64,7 @@ impl Study {
             statics: 0,
             carries_over: false,
             retains: false,
+            shares_snapshots: false,
             tracked: &[],
             seed: 0,
         })));

@@ -5,6 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use super::budget::{self, METER, Meter, reserve};
+use super::portion;
 use super::scan::{self, Rider};
 use super::task::Shared;
 use super::visitor::{Flow, Site, Visitor};
@@ -27,6 +28,8 @@ pub struct ProgramCode {
     pub carries_over: bool,
     /// Whether the statics can hold nodes, so that nothing may be freed before the task ends.
     pub retains: bool,
+    /// Whether it changes no array of files, so that it needs no copy of a snapshot.
+    pub shares_snapshots: bool,
     /// A digest of the program's text, which seeds its random numbers.
     pub seed: u64,
 }
@@ -38,7 +41,7 @@ pub type Stage = fn(&Program) -> Result<()>;
 const SLICE: u64 = 16_384;
 
 pub struct Program {
-    pub(super) code: &'static ProgramCode,
+    pub(crate) code: &'static ProgramCode,
     /// The program's position in its job.
     pub(super) id: u32,
     shared: Rc<Shared>,
@@ -313,13 +316,10 @@ impl Program {
         self.first_lane + visitor.site
     }
 
-    /// The nodes that it has asked to have visited.
-    pub(super) fn take_roots(&self) -> Vec<Node> {
+    /// A portion's part of the nodes that it has asked to have visited.
+    pub(super) fn take_roots(&self, portion: Portion) -> Vec<Node> {
         let Some(roots) = self.roots.take() else { return Vec::new() };
-        let mut nodes = Vec::with_capacity(roots.items().len());
-        nodes.extend(
-            roots.items().iter().filter_map(|root| if let Value::Node(node) = root { Some(*node) } else { None }),
-        );
+        let nodes = portion::roots(&roots.items(), portion);
         self.within_budget(|| drop(roots));
         nodes
     }

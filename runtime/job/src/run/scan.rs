@@ -8,7 +8,6 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::budget::{METER, Meter};
 use super::dispatch::{Bank, LANES, Lanes};
-use super::portion;
 use super::visitor::{Flow, Visitor};
 use crate::abi::Portion;
 use crate::bytes::ones;
@@ -178,7 +177,7 @@ impl<'a> Scan<'a> {
     fn redirect(&mut self, lanes: Lanes, portion: Portion) -> Lanes {
         let mut groups: Vec<(Vec<Node>, Lanes)> = Vec::new();
         for lane in ones(lanes) {
-            let roots = self.rider(lane).program.take_roots();
+            let roots = self.rider(lane).program.take_roots(portion);
             match groups.iter_mut().find(|(known, _)| same_roots(known, &roots)) {
                 Some((_, group)) => *group |= 1 << lane,
                 None => groups.push((roots, 1 << lane)),
@@ -186,7 +185,7 @@ impl<'a> Scan<'a> {
         }
         let mut touched = 0;
         for (roots, group) in groups {
-            for &root in portion::roots(&roots, portion) {
+            for root in roots {
                 touched |= self.enter(root, group & !self.failed);
             }
         }

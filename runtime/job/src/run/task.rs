@@ -107,11 +107,12 @@ impl Task {
         shared.trees.set(history.trees);
         shared.quiet.set(quiet);
         shared.assigned.set(portion);
-        shared.revisions.set(revisions);
         shared.stack.set(stack_address());
         for project in projects.iter().map(|index| history.node(*index)) {
             shared.project.set(project);
-            shared.portion.set(portion::of(project, portion));
+            let (portion, revisions) = portion::of(project, portion, revisions);
+            shared.portion.set(portion);
+            shared.revisions.set(revisions);
             self.programs.iter().for_each(|program| program.begin_project(project));
             run_stages(&self.programs, shared);
             self.programs.retain(|program| {
@@ -153,7 +154,7 @@ fn run_stages(programs: &[Program], shared: &Shared) {
             };
             let group: Vec<_> = requests.extract_if(.., joins).collect();
             let riders: Vec<_> = group.iter().chain([&first]).filter_map(rider).collect();
-            scan::run(&riders, portion::roots(&first.roots, shared.portion.get()).iter().copied());
+            scan::run(&riders, first.roots.iter().copied());
             for Request { program, visitor, .. } in group.into_iter().chain([first]) {
                 program.within_budget(|| drop(visitor));
             }
@@ -173,7 +174,7 @@ fn next_request<'a>(program: &'a Program, stages: &mut std::slice::Iter<'_, supe
         }
         let visitor = program.requested.take();
         if visitor.is_defined() {
-            return Some(Request { program, roots: program.take_roots(), visitor });
+            return Some(Request { program, roots: program.take_roots(program.shared().portion.get()), visitor });
         }
     }
     None

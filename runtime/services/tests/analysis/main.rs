@@ -40,6 +40,7 @@ fn failure(body: Body) -> Option<String> {
         statics: 0,
         carries_over: false,
         retains: false,
+        shares_snapshots: false,
         seed: 0,
     };
     static JOB: &[&ProgramCode] = &[&CODE];

@@ -60,6 +60,7 @@ fn on_project(forest: &Forest<'_>, project: u32, body: impl FnOnce(&Program) -> 
         statics: 0,
         carries_over: false,
         retains: false,
+        shares_snapshots: false,
         seed: 1,
     };
     static JOB: &[&ProgramCode] = &[&CODE];

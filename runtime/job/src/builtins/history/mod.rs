@@ -1,6 +1,7 @@
 //! A repository's revisions, and its files at any of them.
 
 mod dates;
+mod filter;
 mod replay;
 mod versions;
 
@@ -8,13 +9,16 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use self::dates::DateWalk;
+use self::filter::Filter;
 use self::replay::{Entry, Replay};
 use self::versions::Versions;
-use super::files::iskind;
 use crate::hash::{self, Index};
 use crate::run::budget::unmetered;
-use crate::schema::{ChangeKind, ChangedFile, CodeRepository, EnumType, Revision};
-use crate::{Kind, List, Node, Program, Result, Value, fail};
+use crate::schema::{ChangeKind, ChangedFile, CodeRepository, Revision};
+use crate::{Kind, List, Node, Program, Result, fail};
+
+/// How many selections of a head snapshot are kept. No program pays for their memory.
+const MOST_SHARED: usize = 8;
 
 /// The number of revisions.
 ///
@@ -75,8 +79,17 @@ pub fn bisect(repository: Node, time: i64) -> i64 {
 /// The files at the head. With further arguments, only those whose kind starts with one of them.
 ///
 /// Boa: `getsnapshot(CodeRepository, string...): array of ChangedFile` (FiltersKinds)
-pub fn head_snapshot(repository: Node, kinds: &[&str]) -> List {
-    select(repository, repository.targets(CodeRepository::head_snapshot).iter().copied(), kinds)
+pub fn head_snapshot(program: &Program, repository: Node, kinds: &[&str]) -> List {
+    let filter = Filter::new(kinds);
+    let select = || filter.select(repository, repository.targets(CodeRepository::head_snapshot).iter().copied());
+    let share = |history: &Rc<History>| {
+        let heads = &mut *history.heads.borrow_mut();
+        if heads.len() < MOST_SHARED && heads.iter().all(|(known, _)| *known != filter) {
+            heads.push((filter.clone(), select()));
+        }
+        heads.iter().find(|(known, _)| *known == filter).map(|(_, files)| files.clone())
+    };
+    program.code.shares_snapshots.then(|| with_history(program, repository, share)).flatten().unwrap_or_else(select)
 }
 
 /// The files at a time: those of the revision that `getrevisionindex` finds.
@@ -108,7 +121,7 @@ pub fn getsnapshotbyid(program: &Program, repository: Node, id: &str, kinds: &[&
 /// Boa: `getsnapshotbyindex(CodeRepository, int, string...): array of ChangedFile` (Revisions, OldFiles, FiltersKinds)
 pub fn getsnapshotbyindex(program: &Program, repository: Node, position: i64, kinds: &[&str]) -> Result<List> {
     match position {
-        _ if position == repository.number(CodeRepository::head) => Ok(head_snapshot(repository, kinds)),
+        _ if position == repository.number(CodeRepository::head) => Ok(head_snapshot(program, repository, kinds)),
         ..0 => Ok(List::default()),
         _ => replayed(program, repository, position, kinds),
     }
@@ -119,18 +132,7 @@ fn replayed(program: &Program, repository: Node, position: i64, kinds: &[&str]) 
     let snapshot: Rc<[Entry]> = with_history(program, repository, |history| {
         history.replay.borrow_mut().snapshot(history.revisions, position as usize)
     });
-    Ok(select(repository, snapshot.iter().map(|entry| entry.file), kinds))
-}
-
-fn select(repository: Node, files: impl ExactSizeIterator<Item = u32>, prefixes: &[&str]) -> List {
-    let is_wanted = |kind: usize| prefixes.is_empty() || prefixes.iter().any(|prefix| iskind(prefix, kind as Kind));
-    let is_wanted: Vec<_> = (0..EnumType::FileKind.info().names.len()).map(is_wanted).collect();
-    let mut wanted = Vec::with_capacity(files.len());
-    wanted.extend(
-        files.map(|file| repository.forest.node(file)).filter(|file| is_wanted[file.kind() as usize]).map(Value::Node),
-    );
-    wanted.shrink_to_fit();
-    wanted.into()
+    Ok(Filter::new(kinds).select(repository, snapshot.iter().map(|entry| entry.file)))
 }
 
 /// The version that this change replaced; in Boa's older datasets, one for each branch that led to it. An added or
@@ -191,6 +193,7 @@ pub fn speaks_of_fix(log: &str) -> bool {
 /// What has been worked out about one repository, for all programs.
 struct History {
     revisions: Revisions,
+    heads: RefCell<Vec<(Filter, List)>>,
     ids: OnceCell<Index>,
     dates: RefCell<DateWalk>,
     replay: RefCell<Replay>,
@@ -203,8 +206,15 @@ fn with_history<T>(program: &Program, repository: Node, read: impl FnOnce(&Rc<Hi
     unmetered(|| {
         let known = histories.iter().position(|history| history.revisions.repository.is(repository));
         let position = known.unwrap_or_else(|| {
-            let (ids, dates, replay, versions) = Default::default();
-            histories.push(Rc::new(History { revisions: Revisions::of(repository), ids, dates, replay, versions }));
+            let (heads, ids, dates, replay, versions) = Default::default();
+            histories.push(Rc::new(History {
+                revisions: Revisions::of(repository),
+                heads,
+                ids,
+                dates,
+                replay,
+                versions,
+            }));
             histories.len() - 1
         });
         read(&histories[position])
