@@ -17,14 +17,17 @@ pub struct Bins {
     bytes: Cell<usize>,
 }
 
-/// The class of a small block, and the layout that the system is asked for.
+/// The class of a small block.
 #[inline]
-fn classify(layout: Layout) -> (Option<usize>, Layout) {
-    let class = (layout.size() - 1) / STEP;
-    match Layout::from_size_align((class + 1) * STEP, STEP) {
-        Ok(rounded) if class < CLASSES && layout.align() <= STEP => (Some(class), rounded),
-        _ => (None, layout),
-    }
+fn classify(layout: Layout) -> Option<usize> {
+    Some((layout.size() - 1) / STEP).filter(|class| *class < CLASSES && layout.align() <= STEP)
+}
+
+/// What the system is asked for.
+#[inline]
+fn layout_of(class: usize) -> Layout {
+    // SAFETY: `STEP` is a power of two, and classes are small.
+    unsafe { Layout::from_size_align_unchecked((class + 1) * STEP, STEP) }
 }
 
 impl Bins {
@@ -37,42 +40,38 @@ impl Bins {
         for (class, first) in self.firsts.iter().enumerate() {
             while !first.get().is_null() {
                 // SAFETY: This is the layout of the class, and its list is not empty.
-                unsafe {
-                    let layout = Layout::from_size_align_unchecked((class + 1) * STEP, STEP);
-                    System.dealloc(self.alloc(layout), layout);
-                }
+                unsafe { System.dealloc(self.alloc(layout_of(class)), layout_of(class)) }
             }
         }
     }
 }
 
-// SAFETY: Every block comes from `System` with the layout that `classify` gives, and is in use, in one list, or back
+// SAFETY: Every block comes from `System` with the layout of its class, if it has one, and is in use, in one list, or back
 // with the system. A listed block is large enough, and aligned, for an address.
 unsafe impl GlobalAlloc for Bins {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        let (class, layout) = classify(layout);
-        match class.map(|class| &self.firsts[class]).filter(|first| !first.get().is_null()) {
-            Some(first) => {
-                self.bytes.set(self.bytes.get() - layout.size());
+        match classify(layout) {
+            Some(class) if !self.firsts[class].get().is_null() => {
+                self.bytes.set(self.bytes.get() - layout_of(class).size());
                 // SAFETY: `dealloc` wrote the address.
-                first.replace(unsafe { first.get().cast::<*mut u8>().read() })
+                self.firsts[class].replace(unsafe { self.firsts[class].get().cast::<*mut u8>().read() })
             }
             // SAFETY: The caller's promises are passed on.
-            None => unsafe { System.alloc(layout) },
+            class => unsafe { System.alloc(class.map_or(layout, layout_of)) },
         }
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         match classify(layout) {
-            (Some(class), layout) if self.bytes.get() < MOST_BYTES => {
-                self.bytes.set(self.bytes.get() + layout.size());
+            Some(class) if self.bytes.get() < MOST_BYTES => {
+                self.bytes.set(self.bytes.get() + layout_of(class).size());
                 // SAFETY: The caller is done with the block.
                 unsafe { block.cast::<*mut u8>().write(self.firsts[class].replace(block)) }
             }
             // SAFETY: The caller's promises are passed on.
-            (_, layout) => unsafe { System.dealloc(block, layout) },
+            class => unsafe { System.dealloc(block, class.map_or(layout, layout_of)) },
         }
     }
 
@@ -80,7 +79,7 @@ unsafe impl GlobalAlloc for Bins {
         // SAFETY: The caller vouches for the new size, and that the block holds what its layout says.
         unsafe {
             let wanted = Layout::from_size_align_unchecked(size, layout.align());
-            match (classify(layout).0, classify(wanted).0) {
+            match (classify(layout), classify(wanted)) {
                 (None, None) => System.realloc(block, layout, size),
                 (old, new) if old == new => block,
                 _ => {
