@@ -6,10 +6,10 @@ use std::io::{Cursor, Read, Seek, SeekFrom};
 
 use anyhow::{Context, Result, ensure};
 use boa_fuse_job::forest::{Builder, Columns, Forest, Node};
-use boa_fuse_job::schema::{Class, CodeRepository, NodeType, Project, Role};
+use boa_fuse_job::schema::{CodeRepository, NodeType, Project};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
-use crate::block::{self, Encoder};
+use crate::block::{self, Encoder, References};
 use crate::statistics::{Sizes, file_versions, head_files, tree_of};
 use crate::{FORMAT, Level, Needs, ProjectInfo, SegmentInfo, check_format};
 
@@ -95,16 +95,14 @@ impl Segment {
         let tree_parts = [Part::HeadTrees, Part::OtherTrees][..needs.trees as usize].iter().map(read_part);
         let tree_parts = tree_parts.collect::<Result<Vec<_>>>()?;
         let Segment { history, trees, .. } = self;
-        let [projects, _] =
+        let [References { roots: projects, trees: roots }, _] =
             block::load([(&history_parts, history), (&tree_parts, trees)], threads).context("it is damaged")?;
 
         let is_listed = info.is_none_or(|info| info.projects.len() == projects.len());
         let are_projects = projects.iter().all(|index| has_type(history, *index, NodeType::Project) == Some(true));
         ensure!(is_listed && are_projects, "it is damaged: it does not hold the projects that it should");
         let is_tree = |root: u32| has_type(trees, root, NodeType::ASTRoot).unwrap_or(needs.trees < Level::All);
-        let mut edges = history.roles.iter().zip(&history.targets);
-        let are_trees = needs.trees == Level::None
-            || edges.all(|(role, root)| Role(*role).class() != Class::Tree || is_tree(*root));
+        let are_trees = needs.trees == Level::None || roots.into_iter().all(is_tree);
         ensure!(are_trees, "it is damaged: a file's tree is missing");
         self.projects = projects;
         Ok(())

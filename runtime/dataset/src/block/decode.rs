@@ -44,11 +44,19 @@ pub(super) struct Share<'a> {
     pub numbers: &'a mut [i64],
 }
 
+/// Nodes that are named, but not checked.
+#[derive(Default)]
+pub(crate) struct References {
+    /// In the same forest.
+    pub roots: Vec<u32>,
+    /// The files' trees, in another.
+    pub trees: Vec<u32>,
+}
+
 /// What is left to do for a decoded block.
 #[derive(Default)]
 pub(super) struct Decoded {
-    /// Unchecked.
-    pub roots: Vec<u32>,
+    pub references: References,
     /// Children in earlier blocks that were not known to have their type, since another thread may still be at them.
     pub doubts: Vec<(u32, NodeType)>,
     /// Of its deepest tree, without those children.
@@ -76,9 +84,11 @@ impl<'a> Share<'a> {
     pub fn decode(mut self, stored: &Stored<'_>, block: &mut Unpacked) -> Result<Decoded> {
         block.fill(stored, self.text)?;
         self.decode_texts_and_numbers(block)?;
-        let mut roots = block.stream(Stream::Roots);
-        let roots = std::iter::from_fn(|| (!roots.0.is_empty()).then(|| roots.small())).collect::<Result<_>>()?;
-        Ok(Decoded { roots, ..self.decode_nodes(block, stored.counts)? })
+        let (mut roots, mut decoded) = (block.stream(Stream::Roots), self.decode_nodes(block, stored.counts)?);
+        while !roots.0.is_empty() {
+            decoded.references.roots.push(roots.small()?);
+        }
+        Ok(decoded)
     }
 
     fn decode_texts_and_numbers(&mut self, block: &Unpacked) -> Result<()> {
@@ -130,7 +140,7 @@ impl<'a> Share<'a> {
                         Source::Inline(limit) => below(values.small()?, limit.into())?,
                         Source::Tree => {
                             tree = tree.wrapping_add(values.signed()?);
-                            u32::try_from(tree)?
+                            *decoded.references.trees.push_mut(u32::try_from(tree)?)
                         }
                     };
                     edge += 1;

@@ -9,12 +9,12 @@ use anyhow::{Context, Result, ensure};
 use boa_fuse_job::forest::{Columns, MAX_DEPTH};
 
 use super::Counts;
-use super::decode::{Decoded, Fact, Share, WRONG_CHILD};
+use super::decode::{Decoded, Fact, References, Share, WRONG_CHILD};
 use super::stored::{self, Stored};
 use super::unpack::Unpacked;
 
-/// Fills each forest from the blocks of its parts, and gives its roots, unchecked.
-pub fn load<const N: usize>(mut forests: [(&[Vec<u8>], &mut Columns); N], threads: usize) -> Result<[Vec<u32>; N]> {
+/// Fills each forest from the blocks of its parts.
+pub fn load<const N: usize>(mut forests: [(&[Vec<u8>], &mut Columns); N], threads: usize) -> Result<[References; N]> {
     let mut loads = Vec::new();
     for (parts, columns) in &mut forests {
         loads.push(Load::new(parts, columns)?);
@@ -30,13 +30,16 @@ pub fn load<const N: usize>(mut forests: [(&[Vec<u8>], &mut Columns); N], thread
         drop(loads);
         return load(forests, 1);
     }
-    let mut roots = [const { Vec::new() }; N];
-    for (load, roots) in loads.into_iter().zip(&mut roots) {
+    let mut all = std::array::from_fn(|_| References::default());
+    for (load, all) in loads.into_iter().zip(&mut all) {
         // SAFETY: The blocks' shares make up the whole text, and each was found to be UTF-8.
         load.columns.text = unsafe { String::from_utf8_unchecked(load.text) };
-        roots.extend(load.decoded.into_iter().flat_map(|decoded| decoded.roots));
+        for Decoded { references, .. } in load.decoded {
+            all.roots.extend(references.roots);
+            all.trees.extend(references.trees);
+        }
     }
-    Ok(roots)
+    Ok(all)
 }
 
 /// A forest whose columns have their full length.

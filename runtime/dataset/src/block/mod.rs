@@ -18,6 +18,7 @@ mod unpack;
 use std::ops::Add;
 
 pub use bytes::{put as put_integer, split_integer};
+pub(crate) use decode::References;
 pub(crate) use encode::Encoder;
 pub(crate) use load::load;
 
