@@ -2,15 +2,12 @@
 //! the others are put by, so that no worker waits.
 
 use std::collections::BTreeMap;
-use std::io::{self, IoSlice, Write};
+use std::io::{self, Write};
 use std::sync::{Mutex, PoisonError};
 
 use super::Staged;
 use crate::lock;
 use crate::shuffle::{Blob, Store};
-
-/// The page cache takes a long write a fifth faster than the same bytes in short ones.
-const BLOBS_PER_WRITE: usize = 16;
 
 pub enum Target {
     File(Staged),
@@ -49,21 +46,14 @@ impl Assembly {
         self.target.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// One long write would be given huge pages, which a virtual machine may first have to get back from its host.
     fn append(&self, blobs: Vec<Blob>) -> io::Result<()> {
         match &mut *lock(&self.target) {
-            Target::File(file) => blobs.chunks(BLOBS_PER_WRITE).try_for_each(|blobs| write_together(file, blobs))?,
+            Target::File(file) => blobs.iter().try_for_each(|blob| file.write_all(&blob.read()?))?,
             Target::Held(held) => held.extend(blobs),
         }
         Ok(())
     }
-}
-
-fn write_together(file: &mut Staged, blobs: &[Blob]) -> io::Result<()> {
-    let parts = blobs.iter().map(Blob::read).collect::<io::Result<Vec<_>>>()?;
-    let mut slices: Vec<_> = parts.iter().map(|part| IoSlice::new(part)).collect();
-    let (written, mut rest) = (file.write_vectored(&slices)?, &mut slices[..]);
-    IoSlice::advance_slices(&mut rest, written);
-    rest.iter().try_for_each(|slice| file.write_all(slice))
 }
 
 impl Part<'_> {
