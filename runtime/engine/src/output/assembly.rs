@@ -46,7 +46,7 @@ impl Assembly {
         self.target.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// One long write would be given huge pages, which a virtual machine may first have to get back from its host.
+    /// Longer writes would be given larger pages, which a virtual machine may first have to get back from its host.
     fn append(&self, blobs: Vec<Blob>) -> io::Result<()> {
         match &mut *lock(&self.target) {
             Target::File(file) => blobs.iter().try_for_each(|blob| file.write_all(&blob.read()?))?,

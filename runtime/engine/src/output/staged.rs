@@ -8,6 +8,9 @@ use std::sync::Mutex;
 
 use crate::{explain, lock};
 
+/// A file gets its room on the disk in steps of this many bytes, from an eighth of that on.
+const STEP_BYTES: u64 = 8 << 20;
+
 /// The files that are being written, or nothing once the process is about to exit.
 static UNFINISHED: Mutex<Option<BTreeSet<PathBuf>>> = Mutex::new(Some(BTreeSet::new()));
 
@@ -22,17 +25,30 @@ pub struct Staged {
     file: File,
     hidden: PathBuf,
     path: PathBuf,
+    written: u64,
+    /// Where the room that was set aside for it ends.
+    reserved: u64,
 }
 
 impl Staged {
     pub fn create(path: PathBuf) -> io::Result<Staged> {
         let (file, hidden) = create_in(path.parent().unwrap_or(&path)).map_err(explain("cannot write", &path))?;
-        Ok(Staged { file, hidden, path })
+        Ok(Staged { file, hidden, path, written: 0, reserved: 0 })
     }
 
     pub fn publish(self) -> io::Result<PathBuf> {
-        replace(&self.hidden, &self.path).map_err(explain("cannot write", &self.path))?;
+        let trimmed = if self.reserved > self.written { self.file.set_len(self.written) } else { Ok(()) };
+        trimmed.and_then(|()| replace(&self.hidden, &self.path)).map_err(explain("cannot write", &self.path))?;
         Ok(self.path.clone())
+    }
+
+    /// Only one thread can write to a file at a time, and ext4 takes a quarter less if it need not account for each block.
+    fn reserve(&mut self) {
+        if self.written >= self.reserved.max(STEP_BYTES / 8) {
+            #[cfg(target_os = "linux")]
+            let _ = rustix::fs::fallocate(&self.file, rustix::fs::FallocateFlags::KEEP_SIZE, self.written, STEP_BYTES);
+            self.reserved = self.written + STEP_BYTES;
+        }
     }
 }
 
@@ -63,7 +79,10 @@ fn create_in(folder: &Path) -> io::Result<(File, PathBuf)> {
 
 impl Write for Staged {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes).map_err(explain("cannot write", &self.path))
+        self.reserve();
+        let written = self.file.write(bytes).map_err(explain("cannot write", &self.path))?;
+        self.written += written as u64;
+        Ok(written)
     }
 
     fn flush(&mut self) -> io::Result<()> {
