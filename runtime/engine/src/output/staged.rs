@@ -97,3 +97,20 @@ impl Drop for Staged {
         lock(&UNFINISHED).as_mut().map(|unfinished| unfinished.remove(&self.hidden));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::MetadataExt;
+
+    use super::*;
+
+    #[test]
+    fn a_published_file_keeps_no_spare_room() {
+        let (folder, bytes) = (tempfile::tempdir().unwrap(), Vec::from_iter((0..10 << 20).map(|at| (at % 251) as u8)));
+        let mut file = Staged::create(folder.path().join("large")).unwrap();
+        bytes.chunks(300_000).for_each(|chunk| file.write_all(chunk).unwrap());
+        let path = file.publish().unwrap();
+        assert!(fs::read(&path).unwrap() == bytes);
+        assert!(path.metadata().unwrap().blocks() * 512 < 11 << 20);
+    }
+}
