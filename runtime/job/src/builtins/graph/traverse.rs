@@ -190,6 +190,7 @@ impl<'a> Walk<'a> {
 
     fn call(&self, function: &Function, arguments: [Value; 2]) -> Result<Value> {
         self.program.enter()?;
+        // The function takes them, so there is nothing left to drop.
         let result = function.call(self.program, &mut *ManuallyDrop::new(arguments))?;
         self.program.leave();
         Ok(result)

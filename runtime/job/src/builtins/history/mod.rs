@@ -206,15 +206,7 @@ fn with_history<T>(program: &Program, repository: Node, read: impl FnOnce(&Rc<Hi
     unmetered(|| {
         let known = histories.iter().position(|history| history.revisions.repository.is(repository));
         let position = known.unwrap_or_else(|| {
-            let (heads, ids, dates, replay, versions) = Default::default();
-            histories.push(Rc::new(History {
-                revisions: Revisions::of(repository),
-                heads,
-                ids,
-                dates,
-                replay,
-                versions,
-            }));
+            histories.push(Rc::new(History::new(Revisions::of(repository))));
             histories.len() - 1
         });
         read(&histories[position])
@@ -222,6 +214,11 @@ fn with_history<T>(program: &Program, repository: Node, read: impl FnOnce(&Rc<Hi
 }
 
 impl History {
+    fn new(revisions: Revisions) -> History {
+        let (heads, ids, dates, replay, versions) = Default::default();
+        History { revisions, heads, ids, dates, replay, versions }
+    }
+
     fn position_of_id(&self, id: &str) -> Option<usize> {
         let id_at = |position: u32| self.revisions.get(position as usize).text(Revision::id);
         let find = |ids: &Index, id: &str| ids.find(hash::bytes(id.as_bytes()), |position| id_at(position) == id);
