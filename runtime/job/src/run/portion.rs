@@ -26,3 +26,26 @@ pub fn roots(roots: &VecDeque<Value>, portion: Portion) -> Vec<Node> {
     nodes.extend(roots.range(start..end).filter_map(node));
     nodes
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::forest::Builder;
+
+    fn project(repositories: usize) -> Node {
+        let mut builder = Builder::default();
+        let repository = builder.close(builder.open(), NodeType::CodeRepository, 0);
+        let open = builder.open();
+        (0..repositories).for_each(|_| builder.edge(Project::code_repositories, repository));
+        let root = builder.close(open, NodeType::Project, 0);
+        Box::leak(Box::new(Box::leak(Box::new(builder.finish())).forest())).node(root)
+    }
+
+    #[test]
+    fn only_a_project_with_one_repository_is_cut() {
+        let (first, second) = (Portion { start: 0, end: 64 }, Portion { start: 64, end: 128 });
+        assert_eq!(of(project(1), second, [5, 9]), (second, [5, 9]));
+        assert_eq!(of(project(2), first, [0, 5]), (Portion::WHOLE, [0, u32::MAX]));
+        assert_eq!(of(project(2), second, [5, 9]), (Portion { start: 0, end: 0 }, [0, 0]));
+    }
+}
