@@ -131,7 +131,7 @@ impl Function {
         self.0.2
     }
 
-    /// The function takes all the arguments. One without a result gives an undefined value.
+    /// The function may take the arguments. One without a result gives an undefined value.
     pub fn call(&self, program: &Program, arguments: &mut [Value]) -> Result<Value> {
         let (code, captures, _) = &*self.0;
         code(program, captures, arguments)

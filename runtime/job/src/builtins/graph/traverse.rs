@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use super::model::{Form, Graph, Handle, Id};
@@ -188,10 +187,9 @@ impl<'a> Walk<'a> {
         self.call(settled, [value, before])?.bool()
     }
 
-    fn call(&self, function: &Function, arguments: [Value; 2]) -> Result<Value> {
+    fn call(&self, function: &Function, mut arguments: [Value; 2]) -> Result<Value> {
         self.program.enter()?;
-        // The function takes them, so there is nothing left to drop.
-        let result = function.call(self.program, &mut *ManuallyDrop::new(arguments))?;
+        let result = function.call(self.program, &mut arguments)?;
         self.program.leave();
         Ok(result)
     }
