@@ -18,7 +18,7 @@ pub fn of(project: Node, portion: Portion, revisions: [u32; 2]) -> (Portion, [u3
 
 /// Its part of the defined roots of a walk, if they are files. Any others are cut further down.
 pub fn roots(roots: &VecDeque<Value>, portion: Portion) -> Vec<Node> {
-    let node = |root: &Value| if let Value::Node(node) = root { Some(*node) } else { None };
+    let node = |root: &Value| root.node().ok();
     let are_files = roots.iter().find_map(node).is_some_and(|root| root.ty() == NodeType::ChangedFile);
     let Portion { start, end } = if are_files { portion } else { Portion::WHOLE };
     let [start, end] = [start, end].map(|unit| roots.len() * unit as usize / Portion::UNITS as usize);

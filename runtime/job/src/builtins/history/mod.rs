@@ -84,10 +84,10 @@ pub fn head_snapshot(program: &Program, repository: Node, kinds: &[&str]) -> Lis
     let select = || filter.select(repository, repository.targets(CodeRepository::head_snapshot).iter().copied());
     let share = |history: &Rc<History>| {
         let heads = &mut *history.heads.borrow_mut();
-        if heads.len() < MOST_SHARED && heads.iter().all(|(known, _)| *known != filter) {
-            heads.push((filter.clone(), select()));
+        match heads.iter().find(|(known, _)| *known == filter) {
+            Some((_, files)) => Some(files.clone()),
+            None => (heads.len() < MOST_SHARED).then(|| heads.push_mut((filter.clone(), select())).1.clone()),
         }
-        heads.iter().find(|(known, _)| *known == filter).map(|(_, files)| files.clone())
     };
     program.code.shares_snapshots.then(|| with_history(program, repository, share)).flatten().unwrap_or_else(select)
 }
