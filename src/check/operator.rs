@@ -50,7 +50,8 @@ impl<'a> Checker<'a> {
         };
         let (left, right) = (fit(left, &ty), fit(right, &ty));
         match (operator, &left.op) {
-            (Add, Op::Concat) if ty == Type::String => {
+            // A call might change an array that should have been copied before it.
+            (Add, Op::Concat) if ty == Type::String || !right.may_run_code() => {
                 let operands = left.operands.into_iter().chain([right]).collect();
                 Expr::new(Op::Concat, operands, ty, span)
             }

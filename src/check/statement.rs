@@ -182,23 +182,7 @@ impl<'a> Checker<'a> {
             value = self.binary(operator, target.span.to(value.span), target.clone(), value);
         }
         let value = self.convert(value, &target.ty);
-        block.push(store(target, value));
+        block.push(Statement::Assign(target, value));
         if block.len() == 1 { block.pop() } else { Some(Statement::Block(block)) }
-    }
-}
-
-/// `text = text + more` becomes an append, which does not copy the text.
-fn store(target: Expr, mut value: Expr) -> Statement {
-    let is_independent = |id, more: &Expr| !more.mentions(id) && !more.may_run_code();
-    match (target.variable(), &value.op, &value.operands[..]) {
-        (Some(id), Op::Concat, [first, more @ ..])
-            if value.ty == Type::String
-                && first.variable() == Some(id)
-                && more.iter().all(|it| is_independent(id, it)) =>
-        {
-            value.operands.remove(0);
-            Statement::Append(id, if value.operands.len() == 1 { value.operands.remove(0) } else { value })
-        }
-        _ => Statement::Assign(target, value),
     }
 }

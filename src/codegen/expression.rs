@@ -43,14 +43,7 @@ impl Generator<'_> {
             (Op::Items | Op::Pairs, items) => self.literal_container(&expr.ty, items),
             (Op::Negate | Op::Not | Op::Convert, [operand]) => self.unary(expr, operand),
             (Op::Binary(operator), [left, right]) => self.binary(*operator, left, right),
-            (Op::Concat, parts) if expr.ty == Type::String => {
-                let parts: Vec<_> = parts.iter().map(|part| self.joined(part)).collect();
-                self.at(expr.span, quote!(Str::concat(&[#(#parts),*])))
-            }
-            (Op::Concat, [left, right]) => {
-                let (left, right) = (self.container(left, "list"), self.container(right, "list"));
-                self.at(expr.span, quote!(#left.concat(#right)))
-            }
+            (Op::Concat, _) => self.concat(expr),
             (Op::IsDefined, [operand]) => self.is_defined(operand),
             (Op::Length, [list]) => self.length(list),
             (Op::CountOf(operation), [left, right]) => {

@@ -7,6 +7,7 @@ mod body;
 mod call;
 mod defined;
 mod expression;
+mod join;
 mod representation;
 mod statement;
 mod variable;

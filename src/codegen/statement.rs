@@ -28,12 +28,6 @@ impl Generator<'_> {
                 quote!(if !#slot.get().is_defined() { #block })
             }
             Statement::Assign(target, value) => self.assignment(target, value),
-            Statement::Append(id, more) => {
-                let parts = if matches!(more.op, Op::Concat) { &more.operands[..] } else { std::slice::from_ref(more) };
-                let (name, parts) = (self.name(*id), parts.iter().map(|part| self.joined(part)).collect::<Vec<_>>());
-                let target = self.slot(*id).unwrap_or(quote!(#name));
-                self.attempt(more, quote!(#target.append(&[#(#parts),*])))
-            }
             Statement::Emit(output, data) => {
                 let indices = self.program.outputs[*output].declaration.indices.len();
                 let (output, data) =
@@ -104,13 +98,14 @@ impl Generator<'_> {
     }
 
     /// A statement that can fail.
-    fn attempt(&self, culprit: &Expr, result: TokenStream) -> TokenStream {
+    pub(super) fn attempt(&self, culprit: &Expr, result: TokenStream) -> TokenStream {
         let value = self.at(culprit.span, result);
         quote!(#value;)
     }
 
     fn assignment(&mut self, target: &Expr, value: &Expr) -> TokenStream {
         match (&target.op, &target.operands[..]) {
+            _ if let Some(join) = self.join(target, value) => join,
             (Op::Variable(id), _) => {
                 let value = self.plain(value);
                 self.write(*id, value)

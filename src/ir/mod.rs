@@ -133,8 +133,6 @@ pub enum Statement {
     Once(VariableId, Block),
     /// To a variable, an item or an entry.
     Assign(Expr, Expr),
-    /// `+=` on a string variable, with a value that neither reads nor writes it.
-    Append(VariableId, Expr),
     /// To an output, by its position: the indices, the value and any weight.
     Emit(usize, Vec<Expr>),
     Evaluate(Expr),
@@ -221,7 +219,7 @@ pub enum Op {
     Not,
     /// On two operands of one type.
     Binary(Binary),
-    /// Joins two arrays, or any number of strings.
+    /// Joins any number of strings or arrays.
     Concat,
     /// Between ints, times and floats.
     Convert,

@@ -73,7 +73,6 @@ impl Statement {
     pub fn expressions(&self) -> Vec<&Expr> {
         match self {
             Statement::Declare(_, expr)
-            | Statement::Append(_, expr)
             | Statement::Evaluate(expr)
             | Statement::If(expr, ..)
             | Statement::Redirect(expr) => vec![expr],
@@ -96,7 +95,7 @@ impl Statement {
     pub fn parts_mut(&mut self) -> (Vec<&mut Expr>, Vec<&mut Block>) {
         use Statement::*;
         match self {
-            Declare(_, expr) | Append(_, expr) | Evaluate(expr) | Redirect(expr) => (vec![expr], Vec::new()),
+            Declare(_, expr) | Evaluate(expr) | Redirect(expr) => (vec![expr], Vec::new()),
             Assign(left, right) | Visit(left, right) | Request(left, right) => (vec![left, right], Vec::new()),
             Emit(_, data) => (data.iter_mut().collect(), Vec::new()),
             Return(value) => (value.iter_mut().collect(), Vec::new()),
@@ -116,11 +115,7 @@ impl Statement {
 
     /// The variable that the statement itself assigns to.
     pub fn written(&self) -> Option<VariableId> {
-        match self {
-            Statement::Assign(target, _) => target.variable(),
-            Statement::Append(target, _) => Some(*target),
-            _ => None,
-        }
+        if let Statement::Assign(target, _) = self { target.variable() } else { None }
     }
 
     /// The sign and the amount of `id = id + amount` or `id = id - amount`.

@@ -86,6 +86,8 @@ const STATEMENTS: &[&str] = &[
     "if (@B) ¶ else ¶", "switch (@I % 3) { case 0: ¶ case 1: ¶ break; default: ¶ }", "do ¶ while (false);",
     "{ c := $C; k := @T; c[k] = lookup(c, k, 0) + @I; }", "{ c := $C; k := @T; if (!haskey(c, k)) c[k] = 0; c[k] += @I; }",
     "{ k := @T; if (!haskey(groups, k)) { fresh: set of int; groups[k] = fresh; } add(groups[k], @I); }",
+    "if (len($A) < 9) { a := $A; a = a + {@I}; $A = a; a = {@I} + a + {0}; trace[true] << string(a[0:3]); }",
+    "{ m := {1: @T}; m[1] += @T; c := clone(m); m[1] = lookup(m, @I, @T) + @T; trace[false] << string(m) + string(c); }",
     "spell(@T + @T + \", and then a text that is long enough to be given a ruler of its own, \" + @T);",
 ];
 

@@ -6,7 +6,7 @@ pub use crate::abi::Datum;
 pub use crate::automaton::Automaton;
 pub use crate::run::{Clause, Flow, Phase, ProgramCode, Site, Visitor};
 pub use crate::schema::{self, EnumType, NodeType};
-pub use crate::value::{Captures, Cursor, Names, Slot};
+pub use crate::value::{Captures, Cursor, Join, Names, Slot};
 pub use crate::{Function, Key, Kind, List, Map, Node, Program, Result, Set, Str, Value, at, builtins, call};
 
 #[inline]

@@ -92,7 +92,6 @@ fn may_change(statement: &Statement, range: &Expr, variables: &[Variable]) -> bo
             Some(id) => range.mentions(id),
             None => holds(&target.operands[0].ty),
         },
-        Statement::Append(id, _) => range.mentions(*id),
         _ => false,
     };
     writes

@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use super::guard::{Reading, Writing};
-use super::{Kind, Node, Str, Value};
+use super::{Join, Kind, Node, Str, Value};
 use crate::{Program, Result};
 
 /// A global or captured variable. The typed readers give zero for a slot that holds nothing yet.
@@ -66,12 +66,8 @@ impl Slot {
         if let Value::Node(node) = &*self.peek() { *node } else { Node::undefined() }
     }
 
-    /// `+=` on a string.
-    pub fn append(&self, more: &[&str]) -> Result<()> {
-        let mut text = self.replace(Value::Undefined).into_str();
-        let appended = text.append(more);
-        self.set(text.into());
-        appended
+    pub fn join(&self, join: Join<'_>) -> Result<()> {
+        self.0.borrow_mut().join(join)
     }
 }
 

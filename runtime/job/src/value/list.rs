@@ -5,8 +5,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::guard::{Reading, Writing};
-use super::{Str, Value, outside};
-use crate::run::budget::reserve;
+use super::{Join, Str, Value, outside};
 use crate::{Fault, Result, fail, hash};
 
 /// A shared sequence. A stack's top and a queue's newest item are at the back.
@@ -71,6 +70,12 @@ impl List {
         Ok(())
     }
 
+    pub fn join(&self, index: i64, join: Join<'_>) -> Result<()> {
+        let mut items = self.items_mut();
+        let len = items.len();
+        items.get_mut(index as usize).ok_or_else(|| outside(index, len))?.join(join)
+    }
+
     #[inline(always)]
     pub fn set_int(&self, index: i64, number: i64) -> Result<()> {
         if let Some(Value::Int(item)) = self.items_mut().get_mut(index as usize) {
@@ -100,11 +105,6 @@ impl List {
 
     pub(super) fn unshare(&mut self) {
         Rc::make_mut(&mut self.0);
-    }
-
-    pub fn concat(&self, other: &List) -> Result<Value> {
-        reserve((self.count() + other.count()) as usize * size_of::<Value>())?;
-        Ok(Value::List(self.items().iter().chain(other.items().iter()).cloned().collect()))
     }
 }
 

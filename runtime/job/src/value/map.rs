@@ -5,7 +5,7 @@ use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::rc::Rc;
 
 use super::table::{Entry, Table};
-use super::{Key, List, Value};
+use super::{Join, Key, List, Value};
 use crate::{Fault, Result, hash};
 
 #[derive(Clone, Default)]
@@ -68,6 +68,19 @@ impl Map {
             Ok(position) => table.set(position, value),
             Err(hash) => self.0.last.set(table.push(Entry { hash, key: key.to_value(), value })),
         }
+    }
+
+    pub fn join(&self, key: Key<'_>, join: Join<'_>) -> Result<()> {
+        let mut table = self.table_mut();
+        let found = self.search(&table, key);
+        let mut value = found.map_or(Value::Undefined, |position| table.take(position));
+        let joined = value.join(join);
+        match found {
+            Ok(position) => table.set(position, value),
+            Err(hash) if joined.is_ok() => _ = table.push(Entry { hash, key: key.to_value(), value }),
+            Err(_) => {}
+        }
+        joined
     }
 
     /// Adds to the key's int, which starts at zero.

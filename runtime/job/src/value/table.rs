@@ -94,6 +94,11 @@ impl Table {
         }
     }
 
+    /// Leaves the entry's value undefined.
+    pub fn take(&mut self, position: usize) -> Value {
+        self.entries[position].as_mut().map_or_default(|entry| std::mem::take(&mut entry.value))
+    }
+
     #[inline]
     pub fn add(&mut self, position: usize, amount: i64) -> Result<()> {
         let Some(Entry { value: Value::Int(count), .. }) = &mut self.entries[position] else {

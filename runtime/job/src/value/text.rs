@@ -140,8 +140,14 @@ impl Str {
     }
 
     pub fn concat(parts: &[&str]) -> Result<Str> {
-        let mut text = Str::reserved(parts.iter().map(|part| part.len()).sum())?;
-        parts.iter().for_each(|part| text.push(part));
+        parts.split_first().map_or(Ok(Str::borrowed("")), |(first, rest)| Str::concat_after(first, rest))
+    }
+
+    #[inline]
+    pub(super) fn concat_after(first: &str, rest: &[&str]) -> Result<Str> {
+        let mut text = Str::reserved(first.len() + rest.iter().map(|part| part.len()).sum::<usize>())?;
+        text.push(first);
+        rest.iter().for_each(|part| text.push(part));
         Ok(text)
     }
 
