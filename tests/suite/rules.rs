@@ -24,6 +24,25 @@ fn a_call_is_remembered_only_if_that_cannot_show() {
 }
 
 #[test]
+fn what_is_only_counted_is_not_built() {
+    let cases = [
+        ("len(union(a, b))", true, "4"),
+        ("len(intersect(a, b))", true, "1"),
+        ("len(difference(a, b))", true, "2"),
+        ("len(values(b))", true, "2"),
+        ("len(keys(m)) + len(values(m))", true, "4"),
+        ("len(symdiff(a, b))", false, "3"),
+        ("len(keys(m)[0])", false, "5"),
+    ];
+    let program = |count| {
+        format!(
+            r#"a: set of int = {{1, 2, 3}}; b: set of int = {{3, 4}}; m := {{"first": 1, "second": 1}}; o << string({count});"#
+        )
+    };
+    check_rule("count-sets", &cases.map(|(count, applies, answer)| (program(count), applies, answer)));
+}
+
+#[test]
 fn a_count_is_added_in_place_only_if_that_cannot_show() {
     let cases = [
         ("m[k] = lookup(m, k, 0) + i;", true, "{a=2, b=1}"),

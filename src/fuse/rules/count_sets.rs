@@ -1,9 +1,12 @@
 //! ```text
 //! len(difference(a, b))      =>      the number of a's items that b lacks
+//! len(keys(m))               =>      len(m)
 //! ```
 //!
-//! Always sound, and the same for `union` and `intersect`: a set that is only counted need not be built. Measures of
+//! Always sound, and the same for `union`, `intersect` and `values`: what is only counted need not be built. Measures of
 //! likeness and tests for a fixed point do little else.
+
+use boa_fuse_job::catalog::BUILTINS;
 
 use crate::ir::{Expr, Op, Program};
 
@@ -14,12 +17,15 @@ pub fn apply(program: &mut Program) -> usize {
 }
 
 fn count(expr: &mut Expr) -> Option<()> {
-    let (Op::Builtin(outer), [Expr { op: Op::Builtin(inner), operands, .. }]) = (&expr.op, &mut expr.operands[..])
-    else {
-        return None;
+    let is_count = matches!(expr.op, Op::Length) || expr.calls("set_len");
+    let [Expr { op: Op::Builtin(inner), operands, .. }] = &mut expr.operands[..] else { return None };
+    let call = |function| BUILTINS.iter().find(|it| it.function == function).map(Op::Builtin);
+    expr.op = match is_count.then_some(inner.function)? {
+        operation @ ("union" | "intersect" | "difference") => Op::CountOf(operation),
+        "keys" | "map_values" => call("map_len")?,
+        "set_values" => call("set_len")?,
+        _ => return None,
     };
-    let operation = ["union", "intersect", "difference"].into_iter().find(|name| inner.function == *name)?;
-    let sets = (outer.function == "set_len").then(|| std::mem::take(operands))?;
-    (expr.op, expr.operands) = (Op::CountOf(operation), sets);
+    expr.operands = std::mem::take(operands);
     Some(())
 }

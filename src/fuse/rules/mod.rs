@@ -31,7 +31,7 @@ pub enum Rule {
     LiftKinds,
     /// Walk the same roots once for all visitors, the files of a snapshot included
     ShareScans,
-    /// Count a union, intersection or difference without building it
+    /// Count a union, intersection or difference, or the keys or values of a map or set, without building them
     CountSets,
     /// Add to a count in a map with one search for its key
     AddInPlace,
