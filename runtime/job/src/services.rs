@@ -1,4 +1,4 @@
-//! What the host lends a job, which has only the standard library: patterns, calendars, parsers and digests.
+//! What the host lends a job, which has only the standard library: searches, patterns, calendars, parsers and digests.
 //!
 //! The job sends a [`Request`], and the host calls back with an [`Answer`] that borrows the host's memory. The job
 //! copies what it needs, so that nothing is freed by another allocator than its own.
@@ -19,6 +19,8 @@ pub struct Services {
 /// Times are microseconds since 1970, and zones and patterns are spelled as in Java.
 #[repr(C)]
 pub enum Request<'a> {
+    /// A number: the offset at which the needle first stands, or -1.
+    Find { needle: Text<'a>, text: Text<'a> },
     /// A number: 1 if the pattern matches anywhere, or else 0.
     IsMatch { pattern: Text<'a>, text: Text<'a> },
     /// Spans: the groups of the first match, or none.

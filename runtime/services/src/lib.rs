@@ -14,6 +14,7 @@ use boa_fuse_job::forest::Node;
 use boa_fuse_job::schema::{ASTRoot, Namespace, NodeType, Statement, StatementKind};
 use boa_fuse_job::services::{Answer, Reply, Request, Services, Syntax};
 use boa_fuse_language::{Language, Parser};
+use memchr::memmem;
 use sha2::Digest;
 
 pub use pattern::{Table, tabulate as tabulate_regex};
@@ -42,6 +43,9 @@ extern "C" fn serve(request: &Request<'_>, reply: &mut Reply<'_>) -> i64 {
 
 fn answer(request: &Request<'_>, reply: &mut Reply<'_>) -> Result<i64> {
     match *request {
+        Request::Find { needle, text } => {
+            return Ok(memmem::find(text.get().as_bytes(), needle.get().as_bytes()).map_or(-1, |at| at as i64));
+        }
         Request::IsMatch { pattern, text } => return pattern::is_match(pattern.get(), text.get()).map(i64::from),
         Request::TimePart { time, part, zone } => return calendar::part(time, part, zone.get()),
         Request::AddTime { time, amount, unit, zone } => return calendar::add(time, amount, unit, zone.get()),

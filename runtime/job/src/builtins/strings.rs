@@ -2,8 +2,13 @@
 
 use std::cmp::Ordering;
 
+use crate::abi::Text;
+use crate::services::{self, Request};
 use crate::value::units;
 use crate::{List, Result, Str, bytes};
+
+/// A search that gets past this many bytes is worth handing to the host, which has the processor's vectors.
+const NEAR: usize = 256;
 
 /// The length in UTF-16 units.
 ///
@@ -21,8 +26,14 @@ pub(super) fn position(text: &str, offset: Option<usize>) -> i64 {
 /// The first position of the first string in the second, or -1.
 ///
 /// Boa: `strfind(string, string): int`
-pub fn strfind(needle: &str, text: &str) -> i64 {
-    position(text, bytes::find(text, needle))
+pub fn strfind(needle: &str, text: &str) -> Result<i64> {
+    let near = &text[..text.floor_char_boundary(NEAR)];
+    if let found @ Some(_) = bytes::find(near, needle) {
+        return Ok(position(text, found));
+    }
+    let request = Request::Find { needle: Text::new(needle), text: Text::new(text) };
+    let offset = if near.len() < text.len() { services::number(&request)? } else { -1 };
+    Ok(position(text, offset.try_into().ok()))
 }
 
 /// The last position of the first string in the second, or -1.

@@ -10,11 +10,21 @@ use crate::{lend_services, message, string};
 #[test]
 fn positions_count_utf16_units() {
     let text = string("é😀x😀x");
-    assert_eq!([length(&text), strfind("x", &text), strrfind("x", &text), strfind("y", &text)], [7, 3, 6, -1]);
+    let find = |needle| strfind(needle, &text).unwrap();
+    assert_eq!([length(&text), find("x"), strrfind("x", &text), find("y")], [7, 3, 6, -1]);
     assert_eq!(&*substring(&text, 1, 4).unwrap(), "😀x");
     assert_eq!(&*suffix(&text, 5).unwrap(), "?x");
     assert_eq!(message(substring(&text, 0, 8)), "the substring 0:8 is outside a string of length 7");
     assert_eq!([hash("é😀"), hash("a considerably longer string")], [1_996_812, -1_142_998_706]);
+}
+
+#[test]
+fn a_needle_is_found_however_far_into_a_text_it_stands() {
+    lend_services();
+    for before in 0..600 {
+        let text = "é".repeat(before) + "needle, needle";
+        assert_eq!(["needle", "needles", ""].map(|it| strfind(it, &text).unwrap()), [before as i64, -1, 0]);
+    }
 }
 
 /// Strings share their blocks, grow in place, and remember where their units lie. None of that may show.
