@@ -16,8 +16,15 @@ pub struct Context<'a> {
     /// In ascending order.
     pub captures: &'a [VariableId],
     pub returns_value: bool,
+    /// The statement that is being written, if it runs no other code.
+    pub lone: Option<Lone>,
     pub break_to: Option<Lifetime>,
     pub continue_to: Option<Lifetime>,
+}
+
+/// A statement during which no variable changes but the one that it assigns to.
+pub struct Lone {
+    pub written: Option<VariableId>,
 }
 
 impl<'a> Generator<'a> {

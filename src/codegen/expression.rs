@@ -141,8 +141,8 @@ impl Generator<'_> {
     pub(super) fn place_of(&mut self, expr: &Expr, is_required: bool) -> TokenStream {
         match expr.variable() {
             Some(id) if self.program[id].storage == Storage::Local => self.name(id).into_token_stream(),
-            // Nothing assigns to it, so it can be used where it lies.
-            Some(id) if Held::of(&expr.ty) == Held::Value && self.is_fixed(id) => {
+            // It can be used where it lies.
+            Some(id) if Held::of(&expr.ty) == Held::Value && self.is_steady(id) => {
                 let slot = self.slot(id);
                 quote!((*#slot.peek()))
             }

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Lifetime;
 
-use super::body::STATEMENTS_PER_STAGE;
+use super::body::{Lone, STATEMENTS_PER_STAGE};
 use super::expression::role;
 use super::representation::{Held, member_names};
 use super::{Generator, number};
@@ -21,6 +21,14 @@ impl Generator<'_> {
     }
 
     fn statement(&mut self, statement: &Statement) -> TokenStream {
+        let lone = (!statement.may_run_code()).then(|| Lone { written: statement.written() });
+        let outer = std::mem::replace(&mut self.body.lone, lone);
+        let code = self.translate(statement);
+        self.body.lone = outer;
+        code
+    }
+
+    fn translate(&mut self, statement: &Statement) -> TokenStream {
         match statement {
             Statement::Declare(id, value) => self.declaration(*id, value),
             Statement::Once(id, block) => {

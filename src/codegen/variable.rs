@@ -23,9 +23,11 @@ impl Generator<'_> {
         }
     }
 
-    /// Whether it holds the value that its declaration gave it, wherever it is used.
-    pub(super) fn is_fixed(&self, id: VariableId) -> bool {
+    /// Whether its slot keeps its value while the statement's own expressions are worked out.
+    pub(super) fn is_steady(&self, id: VariableId) -> bool {
+        let is_left_alone = self.body.lone.as_ref().is_some_and(|it| it.written != Some(id));
         matches!(self.program[id].value(), Initial::Defined | Initial::Constant)
+            || is_left_alone && self.known_function(id).is_none()
     }
 
     /// The variable's slot, if it has one.
