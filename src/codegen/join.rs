@@ -1,4 +1,4 @@
-//! `+` on strings and arrays. An assignment leaves it to its target, which can often grow in place.
+//! `+` on strings and arrays. An assignment leaves that, or a `union`, to its target, which can often grow in place.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -14,7 +14,8 @@ impl Generator<'_> {
 
     /// The assignment, if the target may gain from joining the parts itself.
     pub(super) fn join(&mut self, target: &Expr, sum: &Expr) -> Option<TokenStream> {
-        let (Op::Concat, [first, rest @ ..]) = (&sum.op, &sum.operands[..]) else { return None };
+        let is_union = sum.calls("union");
+        let (first, rest) = sum.operands.split_first().filter(|_| is_union || matches!(sum.op, Op::Concat))?;
         let (owner, position, culprit) = match (&target.op, &target.operands[..]) {
             (&Op::Variable(id), _) => match (self.slot(id), self.name(id)) {
                 (None, name) if sum.ty == Type::String => {
@@ -32,21 +33,21 @@ impl Generator<'_> {
             quote!(Join::Texts(#first, #rest))
         } else {
             let parts = self.parts(&sum.operands);
-            quote!(Join::Lists(#parts))
+            if is_union { quote!(Join::Sets(#parts)) } else { quote!(Join::Lists(#parts)) }
         };
         let position = position.iter();
         Some(self.attempt(culprit, quote!(#owner.join(#(#position,)* #join))))
     }
 
-    /// A slice of `&str` or of `List`.
+    /// A slice of `&str`, `List` or `Set`.
     fn parts(&mut self, parts: &[Expr]) -> TokenStream {
         let parts = parts.iter().map(|part| {
             if part.ty == Type::String {
                 return self.joined(part);
             }
             // The block ends its temporaries, which would count as holders.
-            let list = self.container(part, "list");
-            quote!({ List::clone(#list) })
+            let container = self.container(part, if part.ty.array_item().is_some() { "list" } else { "set" });
+            quote!({ #container.clone() })
         });
         quote!(&[#(#parts),*])
     }

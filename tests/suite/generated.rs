@@ -32,7 +32,7 @@ impl Type {
         match self {
             Int => ('I', "int", &[
                 "0", "7", "-3", "nrand(5)", "(@I + @I)", "(@I * @I)", "(@I % 5)", "(@I << @I)", "(@I & @I)", "(- @I)", "len(@T)",
-                "len(@A)", "len(@N)", "lookup(@C, @T, @I)", "int(@F)", "hash(@T)", "@A[0]", "twice(@I)", "len($E.expressions)",
+                "len(@A)", "len(@N)", "len(keys(@C))", "len(values(@N))", "lookup(@C, @T, @I)", "int(@F)", "hash(@T)", "@A[0]", "twice(@I)", "len($E.expressions)",
                 "len($S.statements)", "len($M.arguments)", "ast_len($S)",
             ]),
             Float => ('F', "float", &["0.5", "-2.0", "(@F + @I)", "(@F / 3)", "float(@I)", "abs(@F)"]),
@@ -88,6 +88,7 @@ const STATEMENTS: &[&str] = &[
     "{ k := @T; if (!haskey(groups, k)) { fresh: set of int; groups[k] = fresh; } add(groups[k], @I); }",
     "if (len($A) < 9) { a := $A; a = a + {@I}; $A = a; a = {@I} + a + {0}; trace[true] << string(a[0:3]); }",
     "{ m := {1: @T}; m[1] += @T; c := clone(m); m[1] = lookup(m, @I, @T) + @T; trace[false] << string(m) + string(c); }",
+    "$N = union($N, @N);", "{ s := @N; s = union(s, @N); t := clone(s); s = union(s, @N); total[\"t\"] << len(t) * len(s); }",
     "spell(@T + @T + \", and then a text that is long enough to be given a ruler of its own, \" + @T);",
 ];
 

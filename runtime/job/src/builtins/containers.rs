@@ -117,7 +117,9 @@ pub fn set_values(set: &Set) -> List {
 /// Boa: `clone(stack of V): stack of V`
 /// Boa: `clone(queue of V): queue of V`
 pub fn copy_list(list: &List) -> List {
-    list.items().iter().cloned().collect()
+    let mut copy = Vec::new();
+    list.copy_into(&mut copy);
+    copy.into()
 }
 
 /// A new map with the same keys and values.

@@ -1,6 +1,6 @@
 //! Arrays, stacks, queues and tuples.
 
-use std::cell::RefCell;
+use std::cell::{Ref, RefCell, RefMut};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
@@ -10,7 +10,16 @@ use crate::{Fault, Result, fail, hash};
 
 /// A shared sequence. A stack's top and a queue's newest item are at the back.
 #[derive(Clone, Default)]
-pub struct List(pub(super) Rc<RefCell<VecDeque<Value>>>);
+pub struct List(pub(super) Rc<RefCell<Items>>);
+
+#[derive(Clone, Default)]
+pub(super) struct Items(VecDeque<Value>);
+
+impl Drop for Items {
+    fn drop(&mut self) {
+        std::mem::take(&mut self.0).into_iter().for_each(Value::discard);
+    }
+}
 
 impl List {
     pub fn of(items: Vec<Value>) -> Value {
@@ -20,12 +29,12 @@ impl List {
     /// The items. Let go of them before calling back into the program.
     #[inline]
     pub fn items(&self) -> Reading<'_, VecDeque<Value>> {
-        self.0.borrow().into()
+        Ref::map(self.0.borrow(), |items| &items.0).into()
     }
 
     #[inline]
     pub fn items_mut(&self) -> Writing<'_, VecDeque<Value>> {
-        self.0.borrow_mut().into()
+        RefMut::map(self.0.borrow_mut(), |items| &mut items.0).into()
     }
 
     #[inline]
@@ -58,7 +67,7 @@ impl List {
     #[inline(always)]
     fn read<T>(&self, index: i64, copy: impl FnOnce(&Value) -> Result<T>) -> Result<T> {
         // SAFETY: Copying an item changes no list. A guard would double the cost.
-        let items = unsafe { self.0.try_borrow_unguarded() }.map_err(|_| Fault::undefined())?;
+        let Items(items) = unsafe { self.0.try_borrow_unguarded() }.map_err(|_| Fault::undefined())?;
         copy(items.get(index as usize).ok_or_else(|| outside(index, items.len()))?)
     }
 
@@ -90,6 +99,11 @@ impl List {
         self.set(index, Value::Int(number))
     }
 
+    /// By slices, which is twice as quick as a deque's iterator.
+    pub(crate) fn copy_into(&self, copy: &mut Vec<Value>) {
+        <[_; 2]>::from(self.items().as_slices()).into_iter().for_each(|part| copy.extend_from_slice(part));
+    }
+
     pub fn slice(&self, start: i64, end: i64) -> Result<Value> {
         let len = self.count();
         if start < 0 || start > end || end > len {
@@ -118,7 +132,7 @@ impl PartialEq for List {
 
 impl From<Vec<Value>> for List {
     fn from(items: Vec<Value>) -> List {
-        List(Rc::new(RefCell::new(items.into())))
+        List(Rc::new(RefCell::new(Items(items.into()))))
     }
 }
 

@@ -226,14 +226,29 @@ impl Set {
             return Set(other.0.copy());
         }
         let (table, others) = (self.0.table(), other.0.table());
-        let rehashed = |entry: &Entry| Entry { hash: entry.current_hash(), ..entry.clone() };
-        let mut new = others.entries().filter(|entry| !self.has(entry)).map(rehashed).peekable();
+        let mut new = self.lacking(&others).peekable();
         if new.peek().is_none() {
             return Set(self.0.copy());
         }
         let mut both = table.roomy_copy(others.len().saturating_sub(table.len() / 2));
         both.extend(new);
         Set(Map::of_table(Some(Rc::new(both))))
+    }
+
+    /// Becomes the [`union`](Self::union). Nothing else may hold it.
+    pub(super) fn absorb(&mut self, other: &Set) {
+        if self.0.0.table.borrow().as_ref().is_some_and(|table| Rc::strong_count(table) == 1 && table.len() > 0) {
+            let new: Vec<_> = self.lacking(&other.0.table()).collect();
+            self.0.table_mut().extend(new.into_iter());
+        } else {
+            *self = self.union(other);
+        }
+    }
+
+    /// Copies of the entries that this set lacks.
+    fn lacking(&self, others: &Table) -> impl Iterator<Item = Entry> {
+        let rehashed = |entry: &Entry| Entry { hash: entry.current_hash(), ..entry.clone() };
+        others.entries().filter(|entry| !self.has(entry)).map(rehashed)
     }
 
     pub fn count_union(&self, other: &Set) -> i64 {

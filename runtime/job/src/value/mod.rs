@@ -280,6 +280,14 @@ impl Value {
         forget(std::mem::replace(self, value));
     }
 
+    /// Drops it, with no call if there is nothing to free.
+    #[inline]
+    fn discard(self) {
+        if !self.is_counted() {
+            forget(self);
+        }
+    }
+
     /// Apart from `assign`, so that jobs do not inline it.
     fn release(&mut self) {
         *self = Value::Undefined;

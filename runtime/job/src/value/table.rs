@@ -161,6 +161,15 @@ impl Table {
     }
 }
 
+impl Drop for Table {
+    fn drop(&mut self) {
+        for Entry { key, value, .. } in std::mem::take(&mut self.entries).into_iter().flatten() {
+            key.discard();
+            value.discard();
+        }
+    }
+}
+
 #[inline]
 fn tag(hash: u64) -> u8 {
     (hash >> 56) as u8

@@ -5,7 +5,7 @@ use boa_fuse_job::builtins::graph::traverse::{clear, getvalue, traverse, travers
 use boa_fuse_job::builtins::graph::{fields, traversal, variables};
 use boa_fuse_job::schema::TraversalDirection::{BACKWARD, FORWARD};
 use boa_fuse_job::schema::TraversalKind::*;
-use boa_fuse_job::value::{Captures, Slot};
+use boa_fuse_job::value::{Captures, Join, Slot};
 use boa_fuse_job::{Function, Program, Result, Set, Str, Value};
 
 use crate::{failure, method, run};
@@ -25,7 +25,8 @@ fn each_kind_has_its_order() {
             let trail = Rc::new(Slot::default());
             trail.set(Str::borrowed("").into());
             let record = |_: &Program, trail: &Captures, arguments: &mut [Value]| {
-                trail[0].append(&[&fields::id(&arguments[0])?.to_string()]).map(|()| Value::Undefined)
+                let id = fields::id(&arguments[0])?.to_string();
+                trail[0].join(Join::Texts(trail[0].str(), &[&id])).map(|()| Value::Undefined)
             };
             traverse(
                 program,
