@@ -51,6 +51,10 @@ impl Generator<'_> {
                 let count = identifier(&format!("count_{operation}"));
                 quote!(#left.#count(#right))
             }
+            (Op::Search, [list, start, sought]) => {
+                let (list, start, sought) = (self.container(list, "list"), self.plain(start), self.key(sought));
+                quote!(#list.search(#start, #sought))
+            }
             (Op::Character, [text, position]) => self.character(text, position, expr.span),
             (Op::Builtin(builtin), _) => self.builtin(builtin, expr),
             (Op::Tabulated(id), [text, call]) => self.tabulated(*id, text, call),

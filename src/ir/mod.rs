@@ -230,6 +230,8 @@ pub enum Op {
     CountOf(&'static str),
     /// The code of the `substring` of a string from a position to the next.
     Character,
+    /// Of an array, from a position in it: the next at which the item is the third operand, is undefined, or is the last.
+    Search,
     /// As the value that an entry is given: the operand more than it had, or than zero.
     Increase,
     Builtin(&'static Builtin),

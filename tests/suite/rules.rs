@@ -43,6 +43,32 @@ fn what_is_only_counted_is_not_built() {
 }
 
 #[test]
+fn an_array_is_searched_only_if_the_items_passed_over_cannot_show() {
+    let cases = [
+        ("foreach (i: int; texts[i] == lowercase(\"B\")) o << string(i);", true, "1 4"),
+        ("exists (i: int; \"c\" == texts[i]) o << string(i);", true, "3"),
+        ("foreach (i: int; texts[i] == m[9]) o << string(i);", true, "2"),
+        ("foreach (i: int; ints[i] == 7 && next() > 0) o << string(n);", true, "1 2"),
+        ("foreach (i: int; ints[i] == n) { o << string(i); n = 7; }", true, "1 2"),
+        ("foreach (i: int; ints[i] == 7) { o << string(i); i += 9; }", true, "0"),
+        ("ifall (i: int; ints[i] != 3) o << \"none\";", true, "none"),
+        ("ifall (i: int; ints[i] != 1 || n > 0) o << \"none\";", true, ""),
+        ("ifall (i: int; ints[i] == 7) o << \"all\";", false, ""),
+        ("foreach (i: int; ints[i] == 1 || i == 0) o << string(i);", false, "0 3"),
+        ("foreach (i: int; ints[i] == next() - 2) o << string(n);", false, "2"),
+        ("foreach (i: int; ints[i] == i - 2) o << string(i);", false, "3"),
+        ("foreach (i: int; texts[i] == \"b\" && ints[i] >= 0) o << string(i);", false, "1"),
+    ];
+    let program = |statement| {
+        format!(
+            r#"m: map[int] of string; texts := {{"a", "b", m[9], "c", "b"}}; ints := {{7, 0, 7, 1}};
+            n := 0; next := function(): int {{ n++; return n; }}; {statement}"#
+        )
+    };
+    check_rule("search-arrays", &cases.map(|(statement, applies, answer)| (program(statement), applies, answer)));
+}
+
+#[test]
 fn a_count_is_added_in_place_only_if_that_cannot_show() {
     let cases = [
         ("m[k] = lookup(m, k, 0) + i;", true, "{a=2, b=1}"),

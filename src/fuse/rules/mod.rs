@@ -10,6 +10,7 @@ mod keep_cursors;
 mod lift_kinds;
 mod open_entries;
 mod remember_calls;
+mod search_arrays;
 mod share_scans;
 pub mod split_projects;
 mod tabulate_patterns;
@@ -27,6 +28,8 @@ pub enum Rule {
     ConstantTables,
     /// Work out the array or field that a quantifier ranges over once, not in every pass
     HoistRanges,
+    /// Search an array for a string or an int in one go, not by a pass of a quantifier for each item
+    SearchArrays,
     /// Call a clause only for the kinds of node that its `kind` tests let through
     LiftKinds,
     /// Walk the same roots once for all visitors, the files of a snapshot included
@@ -74,6 +77,7 @@ impl Rule {
             Rule::FoldInsertions => fold_insertions::apply(program),
             Rule::ConstantTables => constant_tables::apply(program),
             Rule::HoistRanges => hoist_ranges::apply(program),
+            Rule::SearchArrays => search_arrays::apply(program),
             Rule::LiftKinds => lift_kinds::apply(program),
             Rule::ShareScans => share_scans::apply(program),
             Rule::CountSets => count_sets::apply(program),
@@ -92,16 +96,16 @@ impl Rule {
 /// The rules that are on, which by default are all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Rules {
-    off: u16,
+    off: u32,
 }
 
 impl Rules {
     pub fn without(rules: &[Rule]) -> Rules {
-        Rules { off: rules.iter().fold(0, |off, rule| off | 1 << *rule as u16) }
+        Rules { off: rules.iter().fold(0, |off, rule| off | 1 << *rule as u32) }
     }
 
     pub fn has(self, rule: Rule) -> bool {
-        self.off & 1 << rule as u16 == 0
+        self.off & 1 << rule as u32 == 0
     }
 
     pub(super) fn apply(self, program: &mut Program) -> Vec<(Rule, usize)> {

@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use super::guard::{Reading, Writing};
-use super::{Join, Str, Value, outside};
+use super::{Join, Key, Str, Value, outside};
+use crate::run::budget::afford;
 use crate::{Fault, Result, fail, hash};
 
 /// A shared sequence. A stack's top and a queue's newest item are at the back.
@@ -97,6 +98,17 @@ impl List {
     #[cold]
     fn set_first_int(&self, index: i64, number: i64) -> Result<()> {
         self.set(index, Value::Int(number))
+    }
+
+    /// From a position, the next at which the item is the one sought, is undefined, or is the last.
+    pub fn search(&self, start: i64, sought: Key<'_>) -> i64 {
+        let items = self.items();
+        let others = items.len().saturating_sub(1);
+        let Some(start) = usize::try_from(start).ok().filter(|start| *start < others) else { return start };
+        let found = items.range(start..others).position(|item| sought.is(item) || !item.is_defined());
+        let passed = found.unwrap_or(others - start);
+        afford(passed);
+        (start + passed) as i64
     }
 
     /// By slices, which is twice as quick as a deque's iterator.
