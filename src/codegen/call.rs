@@ -5,8 +5,9 @@ use boa_fuse_services::tabulate_regex;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
+use super::representation::Held;
 use super::{Generator, identifier};
-use crate::ir::{Expr, Op, VariableId};
+use crate::ir::{Expr, Op, Statement, Storage, VariableId};
 use crate::source::Span;
 
 impl Generator<'_> {
@@ -92,12 +93,27 @@ impl Generator<'_> {
         }))
     }
 
+    /// Whether nothing could tell that, in `x = f(x)`, the container has left `x` during the call. Then `f` can grow it.
+    pub(super) fn can_hand_over(&self, id: VariableId, call: &Expr) -> bool {
+        let (Op::Call, [callee, arguments @ ..]) = (&call.op, &call.operands[..]) else { return false };
+        let Some(function) = callee.variable().and_then(|id| self.known_function(id)) else { return false };
+        let mut body = self.program.functions[function.0].body.iter().flat_map(Statement::nested);
+        let mut seeing = arguments.iter().filter(|it| it.mentions(id) || it.may_run_code());
+        // A static outlasts a project in which the call fails.
+        (Held::of(&call.ty) == Held::Value && self.program[id].storage != Storage::Static)
+            && seeing.next().is_some_and(|only| only.variable() == Some(id) && seeing.next().is_none())
+            && !body.any(|statement| statement.mentions(id) || statement.may_run_code())
+    }
+
     /// Gives a plain value if the function is known, and a `Value` if not.
-    pub(super) fn call(&mut self, call: &Expr) -> TokenStream {
+    pub(super) fn call(&mut self, call: &Expr, handed_over: Option<VariableId>) -> TokenStream {
         let (callee, arguments, place) = (&call.operands[0], &call.operands[1..], self.place(call.span));
         if let Some(function) = callee.variable().and_then(|id| self.known_function(id)) {
-            let (name, arguments) =
-                (self.function_name(function), arguments.iter().map(|argument| self.plain(argument)));
+            let name = self.function_name(function);
+            let arguments = arguments.iter().map(|argument| match handed_over {
+                Some(id) if argument.variable() == Some(id) => self.take(id),
+                _ => self.plain(argument),
+            });
             return quote!(call!(p, #place, #name(p, &[], #(#arguments),*)));
         }
         let (function, arguments) =

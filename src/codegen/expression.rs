@@ -58,7 +58,7 @@ impl Generator<'_> {
             (Op::Character, [text, position]) => self.character(text, position, expr.span),
             (Op::Builtin(builtin), _) => self.builtin(builtin, expr),
             (Op::Tabulated(id), [text, call]) => self.tabulated(*id, text, call),
-            (Op::Call, _) => self.call(expr),
+            (Op::Call, _) => self.call(expr, None),
             (Op::Function(id), _) => self.closure(*id, &expr.ty),
             (Op::Visitor(site), _) => {
                 let (id, captures) = (number(site.0), self.captures(&self.program.sites[site.0].captures));
@@ -113,7 +113,7 @@ impl Generator<'_> {
                 self.at(expr.span, quote!(p.remembered(#memo, #key, &|key| { #declaration Ok(#chain) })))
             }
             (Op::Call, [callee, ..]) if callee.variable().and_then(|id| self.known_function(id)).is_none() => {
-                self.call(expr)
+                self.call(expr, None)
             }
             _ => return None,
         })

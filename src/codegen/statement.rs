@@ -8,7 +8,7 @@ use super::body::{Lone, STATEMENTS_PER_STAGE};
 use super::expression::role;
 use super::representation::{Held, member_names};
 use super::{Generator, number};
-use crate::ir::{Block, Expr, Loop, Op, Quantified, Quantifier, Statement, Storage, VariableId};
+use crate::ir::{Block, Expr, Loop, Op, Quantified, Quantifier, Statement, Storage};
 
 impl Generator<'_> {
     pub(super) fn block(&mut self, statements: &[Statement]) -> TokenStream {
@@ -67,19 +67,7 @@ impl Generator<'_> {
                     if matches!(statement, Statement::Break) { &self.body.break_to } else { &self.body.continue_to };
                 quote!(break #label;)
             }
-            Statement::Return(value) => {
-                let is_local = |id: VariableId| self.program[id].storage == Storage::Local;
-                let value = match value {
-                    Some(value) if Held::of(&value.ty) == Held::Value && value.variable().is_some_and(is_local) => {
-                        self.place_of(value, false)
-                    }
-                    Some(value) if self.body.returns_value => self.boxed(value),
-                    Some(value) => self.plain(value),
-                    None if self.body.returns_value => quote!(Value::Undefined),
-                    None => quote!(()),
-                };
-                quote!(return Ok(#value);)
-            }
+            Statement::Return(value) => self.returned(value.as_ref()),
             Statement::Stop => quote!(return Ok(Flow::Stop);),
             Statement::Visit(root, Expr { op: Op::RunningVisitor(_), .. }) => {
                 let node = self.node(root);
@@ -105,6 +93,28 @@ impl Generator<'_> {
         }
     }
 
+    /// A local container is moved, and may grow first.
+    fn returned(&mut self, value: Option<&Expr>) -> TokenStream {
+        let program = self.program;
+        let is_local = |it: &&Expr| {
+            Held::of(&it.ty) == Held::Value && it.variable().is_some_and(|id| program[id].storage == Storage::Local)
+        };
+        if let Some(sum) = value
+            && let Some(local) = sum.operands.iter().find(is_local)
+            && let Some(join) = self.join(local, sum)
+        {
+            return [join, self.returned(Some(local))].into_iter().collect();
+        }
+        let value = match value {
+            Some(value) if is_local(&value) => self.place_of(value, false),
+            Some(value) if self.body.returns_value => self.boxed(value),
+            Some(value) => self.plain(value),
+            None if self.body.returns_value => quote!(Value::Undefined),
+            None => quote!(()),
+        };
+        quote!(return Ok(#value);)
+    }
+
     /// A statement that can fail.
     pub(super) fn attempt(&self, culprit: &Expr, result: TokenStream) -> TokenStream {
         let value = self.at(culprit.span, result);
@@ -115,7 +125,8 @@ impl Generator<'_> {
         match (&target.op, &target.operands[..]) {
             _ if let Some(join) = self.join(target, value) => join,
             (Op::Variable(id), _) => {
-                let value = self.plain(value);
+                let value =
+                    if self.can_hand_over(*id, value) { self.call(value, Some(*id)) } else { self.plain(value) };
                 self.write(*id, value)
             }
             (Op::Entry, [map, key]) if matches!(value.op, Op::Increase) => {

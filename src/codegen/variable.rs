@@ -70,6 +70,12 @@ impl Generator<'_> {
         }
     }
 
+    /// Reads a `Value`, and leaves the variable undefined.
+    pub(super) fn take(&self, id: VariableId) -> TokenStream {
+        let name = self.name(id);
+        self.slot(id).map_or(quote!(std::mem::take(&mut #name)), |slot| quote!(#slot.replace(Value::Undefined)))
+    }
+
     pub(super) fn write(&self, id: VariableId, value: TokenStream) -> TokenStream {
         let (ty, name) = (&self.program[id].ty, self.name(id));
         match self.slot(id) {

@@ -47,7 +47,8 @@ fn strings_arrays_and_sets_grow_in_linear_time_wherever_they_are_kept() {
         n: output sum of int;
         type Pair = {text: string, numbers: array of int};
         piece := function(): string { return "0123456789"; };
-        text := ""; numbers := {0}; rows := {""}; pair: Pair = {"", {0}};
+        append := function(items: array of int, item: int): array of int { return items + {item}; };
+        helped := {0}; text := ""; numbers := {0}; rows := {""}; pair: Pair = {"", {0}};
         texts: map[int] of string; lists := {0: {0}}; seen: set of int; sets := {0: clone(seen)};
         locals := function(line: string, items: array of int): int {
             for (i := 0; i < 50000; i++) { line = line + piece() + string(len(line) % 2); items += {len(items)}; }
@@ -57,13 +58,13 @@ fn strings_arrays_and_sets_grow_in_linear_time_wherever_they_are_kept() {
             text = text + piece(); numbers = {j} + numbers + {j}; rows[0] += piece();
             pair.text = pair.text + piece(); pair.numbers += {j};
             texts[0] = lookup(texts, 0, "") + piece(); lists[0] = lists[0] + {j} + {j};
-            one: set of int = {j}; seen = union(seen, one); sets[0] = union(sets[0], one);
+            helped = append(helped, j); one: set of int = {j}; seen = union(seen, one); sets[0] = union(sets[0], one);
         }
-        n << len(text) + len(rows[0]) + len(pair.text) + len(texts[0]);
+        n << len(helped) + len(text) + len(rows[0]) + len(pair.text) + len(texts[0]);
         n << len(numbers) + len(pair.numbers) + len(lists[0]) + locals("", {0}) + len(seen) + len(sets[0]);
     "#;
     let run = Sandbox::new().run(["-e", program, "--data", &fixture(), "--project=*/ember", "--max-steps=10000000"]);
-    assert_eq!(run.succeeds().stdout, format!("n[] = {}\n", 50_000 * (4 * 10 + 5 + 11 + 1 + 2) + 4));
+    assert_eq!(run.succeeds().stdout, format!("n[] = {}\n", 50_000 * (4 * 10 + 5 + 11 + 1 + 3) + 5));
 }
 
 #[test]
