@@ -39,7 +39,17 @@ impl Str {
         if self.is_known_ascii() { self.len() } else { self.count_units() }
     }
 
+    /// Whether it is known to be ASCII, or short and found to be. An item of an array is found so at each use.
+    #[inline(always)]
+    fn is_plainly_ascii(&self) -> bool {
+        self.note_ascii(self.len() <= SPACING && bytes::is_ascii(self.as_bytes()));
+        self.is_known_ascii()
+    }
+
     fn count_units(&self) -> usize {
+        if self.is_plainly_ascii() {
+            return self.len();
+        }
         self.ask_ruler(|ruler| ruler.known_units(self)).unwrap_or_else(|| self.with_ruler(|ruler| ruler.units(self)))
     }
 
@@ -64,7 +74,7 @@ impl Str {
 
     /// What is known to be ASCII without counting.
     pub(super) fn latest_run(&self) -> Run {
-        match self.is_known_ascii() {
+        match self.is_known_ascii() || self.is_plainly_ascii() {
             true => Run { len: self.len(), ..Run::default() },
             false => self.ask_ruler(|ruler| Some(ruler.run())).unwrap_or_default(),
         }
