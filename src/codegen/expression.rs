@@ -76,10 +76,11 @@ impl Generator<'_> {
         Some(self.at(expr.span, quote!(#list.#reader(#index))))
     }
 
-    /// Those of an item of an array or tuple that is no field of a node.
+    /// Those of an item of an array or tuple that is neither a field of a node nor [`listed`].
     fn list_and_index(&mut self, expr: &Expr) -> Option<(TokenStream, TokenStream)> {
         let (Op::Item, [list, index]) = (&expr.op, &expr.operands[..]) else { return None };
-        (!matches!(list.op, Op::Field(_))).then(|| (self.container(list, "list"), self.plain(index)))
+        (!matches!(list.op, Op::Field(_)) && listed(list, index).is_none())
+            .then(|| (self.container(list, "list"), self.plain(index)))
     }
 
     /// The value as a `Value`, which may be undefined.
@@ -96,6 +97,10 @@ impl Generator<'_> {
             (Op::Item, [Expr { op: Op::Field(field), operands, .. }, index]) => {
                 let (node, role, index) = (self.node(&operands[0]), role(field, &operands[0]), self.plain(index));
                 self.at(expr.span, quote!(#node.value_at(#role, #index)))
+            }
+            (Op::Item, [list, index]) if let Some((variant, method)) = listed(list, index) => {
+                let (container, index) = (self.container(&list.operands[0], variant), self.plain(index));
+                self.at(expr.span, quote!(#container.#method(#index)))
             }
             _ if let Some((list, index)) = self.list_and_index(expr) => self.at(expr.span, quote!(#list.get(#index))),
             (Op::Entry, [map, key]) => {
@@ -300,6 +305,17 @@ impl Generator<'_> {
 pub fn role(field: &FieldInfo, owner: &Expr) -> TokenStream {
     let (owner, field) = (identifier(&owner.ty.to_string()), identifier(field.name));
     quote!(schema::#owner::#field)
+}
+
+/// For an item of `keys` or `values`, which needs no array: the kind of container, and its method.
+fn listed(list: &Expr, index: &Expr) -> Option<(&'static str, TokenStream)> {
+    let Op::Builtin(builtin) = list.op else { return None };
+    match index.changes_nothing().then_some(builtin.function)? {
+        "keys" => Some(("map", quote!(nth_key))),
+        "map_values" => Some(("map", quote!(nth_value))),
+        "set_values" => Some(("set", quote!(0.nth_key))),
+        _ => None,
+    }
 }
 
 fn float(number: f64) -> TokenStream {

@@ -88,7 +88,8 @@ const STATEMENTS: &[&str] = &[
     "{ k := @T; if (!haskey(groups, k)) { fresh: set of int; groups[k] = fresh; } add(groups[k], @I); }",
     "if (len($A) < 9) { a := $A; a = a + {@I}; $A = a; a = {@I} + a + {0}; trace[true] << string(a[0:3]); }",
     "{ m := {1: @T}; m[1] += @T; c := clone(m); m[1] = lookup(m, @I, @T) + @T; trace[false] << string(m) + string(c); }",
-    "{ a := @A; foreach (k: int; a[k] == @I % 3) total[string(k)] << 1; }", "$N = union($N, @N);", "{ s := @N; s = union(s, @N); t := clone(s); s = union(s, @N); total[\"t\"] << len(t) * len(s); }",
+    "{ a := @A; foreach (k: int; a[k] == @I % 3) total[string(k)] << 1; }", "if (len($N) > 0) { s := @N; add(s, @T); remove(s, values(s)[0]); add(s, @T); total[values(s)[len(s) / 2]] << 1; }",
+    "$N = union($N, @N);", "{ s := @N; s = union(s, @N); t := clone(s); s = union(s, @N); total[\"t\"] << len(t) * len(s); }",
     "spell(@T + @T + \", and then a text that is long enough to be given a ruler of its own, \" + @T);",
 ];
 

@@ -68,6 +68,19 @@ fn strings_arrays_and_sets_grow_in_linear_time_wherever_they_are_kept() {
 }
 
 #[test]
+fn an_item_of_keys_or_values_is_read_without_listing_the_others() {
+    let program = "
+        n: output sum of int; squares: map[int] of int; work: set of int;
+        for (i := 0; i < 50000; i++) { squares[i] = i * i; add(work, i); }
+        for (j := 0; j < len(squares); j++) if (values(squares)[j] == keys(squares)[j] * j) n << 1;
+        remove(work, 2); n << values(work)[2];
+        for (last := -1; len(work) > 0; remove(work, last)) if (values(work)[0] > last) { last = values(work)[0]; n << 1; }
+    ";
+    let run = Sandbox::new().run(["-e", program, "--data", &fixture(), "--project=*/ember", "--max-steps=10000000"]);
+    assert_eq!(run.succeeds().stdout, format!("n[] = {}\n", 50_000 + 3 + 49_999));
+}
+
+#[test]
 fn nesting_just_under_the_limit() {
     let depth = MAX_NESTING - 10;
     let nested = |open: &str, core: &str, close: &str, depth| open.repeat(depth) + core + &close.repeat(depth);

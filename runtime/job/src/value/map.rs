@@ -5,7 +5,7 @@ use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::rc::Rc;
 
 use super::table::{Entry, Table};
-use super::{Join, Key, List, Value};
+use super::{Join, Key, List, Value, outside};
 use crate::{Fault, Result, hash};
 
 #[derive(Clone, Default)]
@@ -124,6 +124,20 @@ impl Map {
 
     pub fn values(&self) -> List {
         self.list(|entry| &entry.value)
+    }
+
+    /// An item of [`keys`](Self::keys), without the list.
+    pub fn nth_key(&self, index: i64) -> Result<Value> {
+        self.nth(index, |entry| &entry.key)
+    }
+
+    pub fn nth_value(&self, index: i64) -> Result<Value> {
+        self.nth(index, |entry| &entry.value)
+    }
+
+    fn nth(&self, index: i64, part: impl Fn(&Entry) -> &Value) -> Result<Value> {
+        let table = self.table();
+        table.nth(index as usize).map(part).cloned().ok_or_else(|| outside(index, table.len()))
     }
 
     pub(super) fn content_hash(&self) -> u64 {

@@ -14,6 +14,8 @@ const MOST_CACHED: usize = 2048;
 pub struct Table {
     /// A removal leaves a gap until half of the entries are gaps.
     entries: Vec<Option<Entry>>,
+    /// The gaps before the first entry.
+    start: usize,
     tags: [u8; MOST_UNINDEXED],
     index: Index,
     len: usize,
@@ -29,7 +31,8 @@ pub struct Entry {
 }
 
 impl Table {
-    pub const EMPTY: &Table = &Table { entries: Vec::new(), tags: [0; _], index: Index::EMPTY, len: 0, settled: 0 };
+    pub const EMPTY: &Table =
+        &Table { entries: Vec::new(), start: 0, tags: [0; _], index: Index::EMPTY, len: 0, settled: 0 };
 
     pub fn len(&self) -> usize {
         self.len
@@ -37,6 +40,12 @@ impl Table {
 
     pub fn entries(&self) -> impl Iterator<Item = &Entry> + Clone {
         self.entries.iter().flatten()
+    }
+
+    /// The entry after so many others.
+    pub fn nth(&self, others: usize) -> Option<&Entry> {
+        let entries = &self.entries[self.start..];
+        if entries.len() == self.len { entries.get(others)?.as_ref() } else { entries.iter().flatten().nth(others) }
     }
 
     /// Has `detach` go over the entries that may point into a segment. For a static that gathers names, those are the
@@ -118,9 +127,10 @@ impl Table {
         let Some(entry) = self.entries[position].take() else { return };
         self.index.remove(entry.hash, |id| id as usize == position);
         self.len -= 1;
+        self.start += self.entries[self.start..].iter().take_while(|entry| entry.is_none()).count();
         if self.entries.len() > 2 * self.len + 2 {
             self.entries.retain(Option::is_some);
-            (self.index, self.settled) = (Index::EMPTY, 0);
+            (self.start, self.index, self.settled) = (0, Index::EMPTY, 0);
             self.index_from(0);
         }
     }
