@@ -13,6 +13,7 @@ use crate::{Fault, Result, fail, hash};
 #[derive(Clone, Default)]
 pub struct List(pub(super) Rc<RefCell<Items>>);
 
+/// Its drop makes no call for an item that holds nothing.
 #[derive(Clone, Default)]
 pub(super) struct Items(VecDeque<Value>);
 
@@ -74,16 +75,12 @@ impl List {
 
     #[inline(always)]
     pub fn set(&self, index: i64, value: Value) -> Result<()> {
-        let mut items = self.items_mut();
-        let len = items.len();
-        items.get_mut(index as usize).ok_or_else(|| outside(index, len))?.assign(value);
+        item_mut(&mut self.items_mut(), index)?.assign(value);
         Ok(())
     }
 
     pub fn join(&self, index: i64, join: Join<'_>) -> Result<()> {
-        let mut items = self.items_mut();
-        let len = items.len();
-        items.get_mut(index as usize).ok_or_else(|| outside(index, len))?.join(join)
+        item_mut(&mut self.items_mut(), index)?.join(join)
     }
 
     #[inline(always)]
@@ -111,7 +108,7 @@ impl List {
         (start + passed) as i64
     }
 
-    /// By slices, which is twice as quick as a deque's iterator.
+    /// By slices, which is quicker than a deque's iterator.
     pub(crate) fn copy_into(&self, copy: &mut Vec<Value>) {
         <[_; 2]>::from(self.items().as_slices()).into_iter().for_each(|part| copy.extend_from_slice(part));
     }
@@ -132,6 +129,12 @@ impl List {
     pub(super) fn unshare(&mut self) {
         Rc::make_mut(&mut self.0);
     }
+}
+
+#[inline(always)]
+fn item_mut(items: &mut VecDeque<Value>, index: i64) -> Result<&mut Value> {
+    let len = items.len();
+    items.get_mut(index as usize).ok_or_else(|| outside(index, len))
 }
 
 impl PartialEq for List {

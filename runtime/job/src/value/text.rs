@@ -42,7 +42,7 @@ impl Str {
     /// Whether it is known to be ASCII, or short and found to be. An item of an array is found so at each use.
     #[inline(always)]
     fn is_plainly_ascii(&self) -> bool {
-        self.note_ascii(self.len() <= SPACING && bytes::is_ascii(self.as_bytes()));
+        self.note_ascii(!self.is_known_ascii() && self.len() <= SPACING && bytes::is_ascii(self.as_bytes()));
         self.is_known_ascii()
     }
 
@@ -72,9 +72,9 @@ impl Str {
         }
     }
 
-    /// What is known to be ASCII without counting.
+    /// What is found to be ASCII without counting.
     pub(super) fn latest_run(&self) -> Run {
-        match self.is_known_ascii() || self.is_plainly_ascii() {
+        match self.is_plainly_ascii() {
             true => Run { len: self.len(), ..Run::default() },
             false => self.ask_ruler(|ruler| Some(ruler.run())).unwrap_or_default(),
         }
