@@ -28,12 +28,13 @@ pub(super) fn position(text: &str, offset: Option<usize>) -> i64 {
 /// Boa: `strfind(string, string): int`
 pub fn strfind(needle: &str, text: &str) -> Result<i64> {
     let near = &text[..text.floor_char_boundary(NEAR)];
-    if let found @ Some(_) = bytes::find(near, needle) {
-        return Ok(position(text, found));
-    }
-    let request = Request::Find { needle: Text::new(needle), text: Text::new(text) };
-    let offset = if near.len() < text.len() { services::number(&request)? } else { -1 };
-    Ok(position(text, offset.try_into().ok()))
+    let offset = match bytes::find(near, needle) {
+        None if near.len() < text.len() => {
+            services::number(&Request::Find { needle: Text::new(needle), text: Text::new(text) })?.try_into().ok()
+        }
+        found => found,
+    };
+    Ok(position(text, offset))
 }
 
 /// The last position of the first string in the second, or -1.
