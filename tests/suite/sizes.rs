@@ -4,12 +4,20 @@ use boa_fuse::syntax::MAX_NESTING;
 
 use crate::support::{Sandbox, fixture};
 
+/// Copying takes steps, and a copy in each pass of a long loop would take billions.
+const FEW_STEPS: &str = "--max-steps=10000000";
+
 /// What a program that emits to `n` sums up on one project.
 #[track_caller]
 fn sum(body: &str) -> usize {
+    sum_with(body, &[])
+}
+
+#[track_caller]
+fn sum_with(body: &str, options: &[&str]) -> usize {
     let sandbox = Sandbox::new();
     sandbox.write("p.boa", format!("n: output sum of int;\n{body}"));
-    let run = sandbox.run(["p.boa", "--data", &fixture(), "--project=*/ember"]).succeeds();
+    let run = sandbox.run([&["p.boa", "--data", &fixture(), "--project=*/ember"], options].concat()).succeeds();
     run.stdout.trim().strip_prefix("n[] = ").unwrap().parse().unwrap()
 }
 
@@ -40,11 +48,9 @@ fn set_insertions_by_the_thousand() {
     assert_eq!(sum(&format!("{in_function} s: set of string;\n{insertions} n << len(s) + len(t);")), 3600);
 }
 
-/// Copying takes steps, and at each addition it would take billions.
 #[test]
 fn strings_arrays_and_sets_grow_in_linear_time_wherever_they_are_kept() {
     let program = r#"
-        n: output sum of int;
         type Pair = {text: string, numbers: array of int};
         piece := function(): string { return "0123456789"; };
         append := function(items: array of int, item: int): array of int { return items + {item}; };
@@ -63,21 +69,19 @@ fn strings_arrays_and_sets_grow_in_linear_time_wherever_they_are_kept() {
         n << len(helped) + len(text) + len(rows[0]) + len(pair.text) + len(texts[0]);
         n << len(numbers) + len(pair.numbers) + len(lists[0]) + locals("", {0}) + len(seen) + len(sets[0]);
     "#;
-    let run = Sandbox::new().run(["-e", program, "--data", &fixture(), "--project=*/ember", "--max-steps=10000000"]);
-    assert_eq!(run.succeeds().stdout, format!("n[] = {}\n", 50_000 * (4 * 10 + 5 + 11 + 1 + 3) + 5));
+    assert_eq!(sum_with(program, &[FEW_STEPS]), 50_000 * (4 * 10 + 5 + 11 + 1 + 3) + 5);
 }
 
 #[test]
 fn an_item_of_keys_or_values_is_read_without_listing_the_others() {
     let program = "
-        n: output sum of int; squares: map[int] of int; work: set of int;
+        squares: map[int] of int; work: set of int;
         for (i := 0; i < 50000; i++) { squares[i] = i * i; add(work, i); }
         for (j := 0; j < len(squares); j++) if (values(squares)[j] == keys(squares)[j] * j) n << 1;
         remove(work, 2); n << values(work)[2];
         for (last := -1; len(work) > 0; remove(work, last)) if (values(work)[0] > last) { last = values(work)[0]; n << 1; }
     ";
-    let run = Sandbox::new().run(["-e", program, "--data", &fixture(), "--project=*/ember", "--max-steps=10000000"]);
-    assert_eq!(run.succeeds().stdout, format!("n[] = {}\n", 50_000 + 3 + 49_999));
+    assert_eq!(sum_with(program, &[FEW_STEPS]), 50_000 + 3 + 49_999);
 }
 
 #[test]
